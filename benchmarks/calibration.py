@@ -39,7 +39,7 @@ def _log_likelihoods(fit: Fit, probabilities: Floats, shares: Floats) -> Floats:
     patterns = Patterns.of(fit.responses.answers)
     probabilities, shares = fit.model.mixture_terms(probabilities, shares)
     by_class = fit.model.mixture_space.by_class(shares)
-    return fit.model.mixture(patterns).posterior(probabilities, by_class, slice(None))[1] @ patterns.counts
+    return fit.model.mixture(patterns).posterior(probabilities, by_class)[1] @ patterns.counts
 
 
 def replication(design: Design, seed: int) -> tuple[dict[str, Any], pd.DataFrame]:

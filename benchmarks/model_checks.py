@@ -9,12 +9,12 @@ import pandas as pd
 from scipy.special import logsumexp
 
 from benchmarks.classrooms import classroom
+from cdm_core.analysis.blocks import log_likelihoods
 from cdm_core.analysis.loo import HIGH_PARETO_K
 from cdm_core.analysis.results import Results, analyse
 from cdm_core.checks.comparison import leave_one_out
 from cdm_core.checks.findings import ALARM_RATE
 from cdm_core.checks.qmatrix import validate_qmatrix
-from cdm_core.checks.sampling import log_likelihoods
 from cdm_core.checks.suite import CHECKS, check
 from cdm_core.data.qmatrix import QMatrix
 from cdm_core.data.responses import MISSING

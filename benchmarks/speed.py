@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from cmdstanpy import CmdStanModel
-from threadpoolctl import threadpool_limits
 
 from benchmarks import baselines
 from cdm_core.analysis.people import score_own_students
 from cdm_core.api import fit
+from cdm_core.arrays import one_blas_thread
 from cdm_core.data import csv_bytes
 from cdm_core.datasets import Dataset, load_sample
 from cdm_core.engine import build
@@ -144,7 +144,7 @@ def growth(seed: int, seeds: int) -> pd.DataFrame:
         tracemalloc.stop()
         mixture = fitted.model.mixture(prepare(data.responses, data.qmatrix, CASE_STUDY)[1])
         point = fitted.draws.probabilities[0], fitted.model.space.by_class(fitted.draws.shares[0])
-        with threadpool_limits(1):
+        with one_blas_thread():
             step = timed(lambda: mixture.expected(*point), 21)
         after = timed(lambda: score_own_students(fitted), 3)
         return pd.Series(

@@ -17,8 +17,6 @@ from cdm_core.data import ReadOptions, Source
 from cdm_core.datasets import Dataset
 from cdm_core.engine import build
 from cdm_core.engine.jobs import Job, JobRunner
-from cdm_core.models.assemble import stan_program
-from cdm_core.models.spec import ModelSpec
 
 _PRELOADED = ("cdm_core.analysis.results", "cdm_core.engine.laplace", "cdm_core.engine.nuts", "arviz_stats.base")
 _ABANDONED_AFTER_SECONDS = 4 * 3600
@@ -70,7 +68,7 @@ class Server:
 
     def start_setup(self) -> None:
         """Builds the default model's program, if that is still to do. The others are built when first needed."""
-        self.setup = self.runner.submit(partial(build.executable, stan_program(ModelSpec())))
+        self.setup = self.runner.submit(partial(build.executable, "monotone"))
 
     def find(self, workspace_id: str | None) -> Workspace | None:
         return self._workspaces.get(workspace_id or "")

@@ -1,16 +1,22 @@
 """Array types and the few array helpers that several layers need."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
+_Part = TypeVar("_Part")
 
 
 def frozen(values: Any, dtype: type[_Scalar]) -> NDArray[_Scalar]:
@@ -36,3 +42,19 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:
 def chunks(length: int, size: int) -> Iterator[slice]:
     size = max(size, 1)
     return (slice(start, start + size) for start in range(0, length, size))
+
+
+def map_chunks(work: Callable[[slice], _Part], length: int, size: int) -> list[_Part]:
+    """Uses several cores, which NumPy's loops allow."""
+    with one_blas_thread(), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return list(pool.map(work, chunks(length, size)))
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Our products are small. Extra BLAS threads only spin, and take cores from the chains."""
+    return _thread_pools().limit(limits=1)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()  # finding the loaded libraries takes milliseconds

@@ -1,5 +1,6 @@
 // Latent class analysis: everyone is in one class, and each class has its own answer probabilities.
 functions {
+  #include functions/features.stan
   #include functions/mixture.stan
   #include functions/dirichlet.stan
   #include functions/anchored.stan

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cdm_core.analysis import estimates, recovery, scoring
 from cdm_core.analysis.health import convergence_report
-from cdm_core.analysis.people import Scorer, Scores, score_own_students
+from cdm_core.analysis.people import Scores, profile_probabilities, score_own_students
 from cdm_core.choices import METHODS
 from cdm_core.data import Responses, responses_from_frame
 from cdm_core.datasets import Dataset
@@ -83,7 +83,7 @@ class Results:
         """Every student's probability of every profile."""
         if not self.fit.spec.is_diagnostic:
             return self.students
-        values = Scorer(self.trusted_fit, self.fit.responses.answers).profile_probabilities()
+        values = profile_probabilities(self.trusted_fit, self.fit.responses.answers)
         return scoring.beside_roster(self.fit.responses, values, self.fit.model.profile_names)
 
     def score(self, answers: pd.DataFrame | Responses, population: Sequence[float] | None = None) -> pd.DataFrame:
@@ -188,6 +188,5 @@ def analyse(
     """Fits, and works out each student's results now, while progress is still being shown."""
     results = Results(dataset, run_fit(dataset.responses, dataset.qmatrix, spec, method, seed, progress))
     if results.converged:
-        progress("Working out each student's results", 0.95)
-        _ = results.scores
+        vars(results)["scores"] = score_own_students(results.fit, progress)  # where `scores` looks first
     return results

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cdm_core.analysis.people import Scorer, Scores
+from cdm_core.analysis.people import Scores, score_answers
 from cdm_core.arrays import Floats, Ints, normalised
 from cdm_core.data import Responses, match_items
 from cdm_core.data.responses import MISSING
 from cdm_core.engine.fit import Fit
 from cdm_core.errors import InputError
-from cdm_core.models.model import Model
+from cdm_core.models.model import Draws, Model
 
 
 def beside_roster(responses: Responses, values: Floats, columns: Sequence[str]) -> pd.DataFrame:
@@ -33,10 +33,12 @@ def score(fit: Fit, responses: Responses, population: Sequence[float] | None = N
     shares = None if population is None else _population_shares(fit, population)
     memberships = []
     if fit.spec.model == "mixed-membership":
-        blended = Scorer(fit, answers).scores().traits
+        blended = score_answers(fit, answers).traits
         memberships = [pd.DataFrame(blended, columns=[f"share in {name}" for name in names])]
         fit = replace(fit, model=Model(fit.spec, fit.model.items, fit.model.structure, fit.model.item_names, names))
-    scores = Scorer(fit, answers, shares).scores()
+    if shares is not None:
+        fit = replace(fit, draws=Draws(fit.draws.probabilities, np.broadcast_to(shares, fit.draws.shares.shape)))
+    scores = score_answers(fit, answers)
     columns = names if fit.spec.is_diagnostic else [f"P({name} | answers)" for name in names]
     likeliest = profile_table(responses, scores).iloc[:, 2:]
     return pd.concat([beside_roster(responses, scores.traits, columns), likeliest, *memberships], axis=1)

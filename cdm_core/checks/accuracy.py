@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from cdm_core.analysis.people import Scorer
+from cdm_core.analysis.blocks import thinned
+from cdm_core.analysis.people import profile_probabilities
 from cdm_core.analysis.results import Results
 from cdm_core.arrays import Bools, Floats, Ints
 from cdm_core.checks.findings import Findings
-from cdm_core.checks.sampling import affordable, some_students, thinned
+from cdm_core.checks.sampling import affordable, some_students
 from cdm_core.data.responses import MISSING
 from cdm_core.engine.fit import Fit
 from cdm_core.errors import InputError
@@ -32,10 +33,10 @@ def classification_accuracy(results: Results, progress: Progress = silent) -> Fi
     answered = answers != MISSING
 
     progress("Classifying the students", 0)
-    chances = Scorer(affordable(fit, len(answers), _BUDGET, 50, len(fit.draws)), answers).profile_probabilities()
+    chances = profile_probabilities(affordable(fit, len(answers), _BUDGET, 50, len(fit.draws)), answers)
     progress("Simulating second sittings", 0.4)
     truth, asked, sittings = _two_sittings(fit, answered, most)
-    first, second = np.split(Scorer(affordable(fit, 2 * most, _BUDGET, 10, 50), sittings).profile_probabilities(), 2)
+    first, second = np.split(profile_probabilities(affordable(fit, 2 * most, _BUDGET, 10, 50), sittings), 2)
 
     right, agree = chances.max(axis=1), first.argmax(axis=1) == second.argmax(axis=1)
     whole = "whole profile" if fit.qmatrix else "class"

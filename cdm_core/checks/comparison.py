@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
+from cdm_core.analysis.blocks import log_likelihoods, map_patterns
 from cdm_core.analysis.loo import HIGH_PARETO_K, elpd_and_pareto_k
 from cdm_core.analysis.results import Results
+from cdm_core.arrays import Floats
 from cdm_core.checks.findings import Findings
 from cdm_core.checks.indices import information_criteria
-from cdm_core.checks.sampling import affordable, log_likelihoods, pattern_blocks
+from cdm_core.checks.sampling import affordable
 from cdm_core.data.responses import Responses
 from cdm_core.data.text import counted, quoted
 from cdm_core.errors import InputError, NotConvergedError
-from cdm_core.models.mixture import Patterns
+from cdm_core.models.mixture import Mixture, Patterns
 from cdm_core.progress import Progress, part_of, silent
 
 _BUDGET = 2e8
@@ -32,12 +34,13 @@ def leave_one_out(results: Results, progress: Progress = silent) -> Findings:
     patterns = Patterns.of(results.fit.responses.answers)
     count = len(patterns.counts)
     fit = affordable(results.trusted_fit, count, _BUDGET, fewest=400, most=8000)
-    values = np.empty((count, 3))
-    for rows, mixture in pattern_blocks(fit.model, patterns):
-        progress("Leaving out each student", rows.start / count)
+
+    def left_out(mixture: Mixture) -> Floats:
         by_draw = log_likelihoods(fit, mixture)
         elpd, pareto_k = elpd_and_pareto_k(by_draw, at_least=-(-len(by_draw) * _PATTERNS_WITH_K // count))
-        values[rows] = np.column_stack([elpd, logsumexp(by_draw, axis=1) - np.log(len(fit.draws)) - elpd, pareto_k])
+        return np.column_stack([elpd, logsumexp(by_draw, axis=1) - np.log(len(fit.draws)) - elpd, pareto_k])
+
+    values = np.vstack(map_patterns(fit.model, patterns, left_out, progress, "Leaving out each student"))
     values = np.where(fit.present[:, None], values[patterns.of_student], np.nan)
     students = fit.responses.roster().join(pd.DataFrame(values, columns=["elpd_loo", "p_loo", "pareto_k"]))
 

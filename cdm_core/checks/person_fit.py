@@ -3,10 +3,11 @@
 import numpy as np
 from scipy.special import ndtr
 
+from cdm_core.analysis.blocks import draw_blocks, map_patterns
 from cdm_core.analysis.results import Results
 from cdm_core.arrays import Floats
 from cdm_core.checks.findings import ALARM_RATE, Findings, flagged_among
-from cdm_core.checks.sampling import affordable, draw_blocks, pattern_blocks
+from cdm_core.checks.sampling import affordable
 from cdm_core.data.responses import MISSING
 from cdm_core.models.mixture import Mixture, Patterns
 from cdm_core.progress import Progress, silent
@@ -19,10 +20,11 @@ def person_fit(results: Results, progress: Progress = silent) -> Findings:
     """Table `person_fit`: the chance that a student of the same class would answer at least as surprisingly."""
     patterns = Patterns.of(results.fit.responses.answers)
     fit = affordable(results.trusted_fit, len(patterns.counts), _BUDGET, fewest=5, most=400)
-    total = np.zeros(len(patterns.counts))
-    for rows, mixture in pattern_blocks(fit.model, patterns):
-        progress("Checking each student", rows.start / len(total))
-        total[rows] = sum(_tail_chances(mixture, *terms).sum(axis=0) for terms in draw_blocks(fit, mixture))
+
+    def summed(mixture: Mixture) -> Floats:
+        return np.vstack([_tail_chances(mixture, p, shares) for p, shares, _ in draw_blocks(fit, mixture)]).sum(axis=0)
+
+    total = np.concatenate(map_patterns(fit.model, patterns, summed, progress, "Checking each student"))
     p_value = np.where(fit.present, total[patterns.of_student] / len(fit.draws), np.nan)
     table = fit.responses.roster().assign(
         answered=fit.responses.answered.sum(axis=1), p_value=p_value, flagged=p_value < ALARM_RATE
@@ -32,7 +34,7 @@ def person_fit(results: Results, progress: Progress = silent) -> Findings:
 
 def _tail_chances(mixture: Mixture, probabilities: Floats, shares: Floats) -> Floats:
     """Draws by patterns. Surprise is minus the log-likelihood in a class: a sum over items, so its cumulants add."""
-    posterior, log_likelihood = mixture.posterior(probabilities, shares, slice(None))
+    posterior, log_likelihood = mixture.posterior(probabilities, shares)
     observed = np.log(np.maximum(shares.T, 1e-300))[..., None] - np.log(posterior + 1e-300) - log_likelihood
 
     surprise = -np.log(np.maximum(probabilities, 1e-300))

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from cdm_core import limits
-from cdm_core.analysis.people import Scorer
+from cdm_core.analysis.people import profile_probabilities
 from cdm_core.analysis.results import Results
 from cdm_core.arrays import Bools, Floats, Ints, normalised
 from cdm_core.checks.findings import Findings
@@ -44,7 +44,7 @@ def validate_qmatrix(results: Results, progress: Progress = silent) -> Findings:
     answers, notes = some_students(fit, np.clip(_BUDGET / (len(profiles) * n_items), 1000, 10_000))
     chance = np.clip(fit.draws.probabilities.mean(axis=0), 1e-3, 1 - 1e-3)  # so that an item can be divided out
     point = replace(fit, draws=Draws(chance[None], fit.draws.shares.mean(axis=0)[None]))
-    posterior = Scorer(point, answers).profile_probabilities()
+    posterior = profile_probabilities(point, answers)
 
     sets = subsets(len(qmatrix.skills)).astype(bool)
     pvaf = variance_accounted_for(posterior, answers, profiles)

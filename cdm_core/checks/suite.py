@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Collection
 
-from threadpoolctl import threadpool_limits
-
 from cdm_core.analysis.results import Results
+from cdm_core.arrays import one_blas_thread
 from cdm_core.checks.accuracy import classification_accuracy
 from cdm_core.checks.comparison import leave_one_out
 from cdm_core.checks.findings import Findings
@@ -32,7 +31,7 @@ def check(results: Results, only: Collection[str] = (), progress: Progress = sil
     if not results.converged:
         raise NotConvergedError(" ".join(results.report))
     names, found = [name for name in CHECKS if name in only or not only], {}
-    with threadpool_limits(1):  # the products are small, and extra threads only spin
+    with one_blas_thread():
         for number, name in enumerate(names):
             try:
                 found[name] = CHECKS[name](

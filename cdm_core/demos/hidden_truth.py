@@ -44,6 +44,6 @@ def simulate_and_fit(students: int, questions: int, noise: float, seed: int) -> 
     model, patterns = simulation.model, Patterns.of(simulation.responses.answers)
     mixture, space = model.mixture(patterns), model.space
     point = model.as_draws(Em(model, mixture, regularised=True).optima(starts=2)[0].estimate)
-    by_class, _ = mixture.posterior(point.probabilities, space.by_class(point.shares), slice(None))
+    by_class, _ = mixture.posterior(point.probabilities, space.by_class(point.shares))
     by_profile = by_class[space.class_of, 0].T * space.within_class(point.shares)
     return HiddenTruth(simulation, (by_profile @ space.traits)[patterns.of_student])

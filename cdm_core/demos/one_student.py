@@ -27,7 +27,7 @@ def diagnose_student(answers: Sequence[int], slip: float, guess: float) -> tuple
     space, each = _MODEL.space, np.ones(len(QUIZ.items))
     probabilities = _MODEL.items.with_quality(guess * each, slip * each, np.random.default_rng(0))
     shares = np.full((1, len(space.traits)), 1 / len(space.traits))
-    by_class, _ = _MODEL.mixture(Patterns.of(np.array([answers]))).posterior(probabilities[None], shares, slice(None))
+    by_class, _ = _MODEL.mixture(Patterns.of(np.array([answers]))).posterior(probabilities[None], shares)
     by_profile = by_class.ravel()[space.class_of]  # this quiz tells all profiles apart
     names = [" + ".join(np.array(QUIZ.skills)[held == 1]) or "None" for held in space.traits]
     return (

@@ -26,6 +26,15 @@ class Run:
         joined = {name: np.hstack([values, more.variables[name]]) for name, values in self.variables.items()}
         return Run(joined, self.divergences + more.divergences)
 
+    @property
+    def length(self) -> int:
+        return next(iter(self.variables.values())).shape[1]
+
+    def pooled(self, most: int) -> dict[str, Floats]:
+        """Chain after chain, with at most so many evenly spaced draws of each."""
+        kept = slice(None) if most >= self.length else np.linspace(0, self.length - 1, most).astype(int)
+        return {name: values[:, kept].reshape(-1, *values.shape[2:]) for name, values in self.variables.items()}
+
 
 class Chains:
     def __init__(self, executable: Path, data: StanValues, starts: list[StanValues], seed: int, folder: Path) -> None:

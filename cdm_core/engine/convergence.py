@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cdm_core.arrays import Floats
+from cdm_core.arrays import Floats, map_chunks
+from cdm_core.engine.mixing import rhat_and_bulk_ess
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
 _MOST_MISMATCH = 6
+_VALUES_AT_ONCE = 2**16
 TOLERATED_DIVERGENCES = 0.001  # of all draws, once smaller steps have been tried
 
 
@@ -61,11 +63,11 @@ class Approximation:
 
 def diagnose(names: list[str], values: Floats, chains: int, divergences: int) -> Convergence:
     """`values` is draws by parameters, chain after chain."""
-    from arviz_stats.base import array_stats  # slow to import
 
-    by_chain = np.ascontiguousarray(values.T).reshape(len(names), chains, -1)
-    with np.errstate(all="ignore"):
-        rhat, ess = array_stats.rhat(by_chain), array_stats.ess(by_chain, method="bulk")
+    def of_columns(some: slice) -> tuple[Floats, Floats]:
+        return rhat_and_bulk_ess(np.ascontiguousarray(values[:, some].T).reshape(-1, chains, len(values) // chains))
+
+    rhat, ess = np.hstack(map_chunks(of_columns, len(names), _VALUES_AT_ONCE // len(values)))
     # Chains that never moved give no R-hat, and must not pass for that reason.
-    table = pd.DataFrame({"parameter": names, "rhat": np.nan_to_num(rhat, nan=99, posinf=99), "ess_bulk": ess})
-    return Convergence(table, divergences, len(values))
+    table = {"parameter": names, "rhat": np.nan_to_num(rhat, nan=99, posinf=99), "ess_bulk": np.nan_to_num(ess)}
+    return Convergence(pd.DataFrame(table), divergences, len(values))

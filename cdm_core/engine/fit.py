@@ -4,10 +4,8 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from cdm_core import limits
-from cdm_core.arrays import Bools
+from cdm_core.arrays import Bools, one_blas_thread
 from cdm_core.choices import METHODS
 from cdm_core.data.qmatrix import QMatrix
 from cdm_core.data.responses import Responses
@@ -82,8 +80,7 @@ def run_fit(
         skills = qmatrix if spec.is_diagnostic else None
         return Fit(responses, skills, model, draws, used, seed, converged, time.perf_counter() - began, **evidence)
 
-    # The products are small. Extra BLAS threads only spin, and take cores from the chains.
-    with threadpool_limits(1):
+    with one_blas_thread():
         if method == "ml":
             best = Em(model, mixture, regularised=False).optima(progress)[0]
             draws = model.as_draws(best.estimate)

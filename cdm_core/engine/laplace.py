@@ -8,7 +8,6 @@ from cdm_core.engine.convergence import Approximation
 from cdm_core.engine.em import Optimum, rivals
 from cdm_core.engine.scratch import scratch_folder
 from cdm_core.engine.stan import counting_rows, explaining_failure
-from cdm_core.models.assemble import stan_program
 from cdm_core.models.mixture import Mixture
 from cdm_core.models.model import Draws, Model
 from cdm_core.progress import Progress
@@ -17,7 +16,7 @@ from cdm_core.progress import Progress
 def approximate(
     model: Model, mixture: Mixture, optima: list[Optimum], n_draws: int, seed: int, progress: Progress
 ) -> tuple[Draws, Approximation]:
-    program = CmdStanModel(exe_file=build.executable(stan_program(model.spec), progress))
+    program = CmdStanModel(exe_file=build.executable(model.stan_program, progress))
     rng, best = np.random.default_rng(seed), optima[0]
     start, stan_seed = model.stan_start(mixture, best.estimate, rng), int(rng.integers(2**31))
     with scratch_folder() as folder, explaining_failure():

@@ -1,8 +1,6 @@
 """Samples a posterior until it has converged, within a bound."""
 
-import threading
 from collections.abc import Callable
-from importlib import import_module
 from itertools import cycle, islice
 
 import numpy as np
@@ -12,7 +10,6 @@ from cdm_core.engine.chains import Chains, Run
 from cdm_core.engine.convergence import Convergence, diagnose
 from cdm_core.engine.em import Em, Optimum, rivals
 from cdm_core.engine.scratch import scratch_folder
-from cdm_core.models.assemble import stan_program
 from cdm_core.models.mixture import Mixture
 from cdm_core.models.model import Draws, Model
 from cdm_core.progress import Progress
@@ -32,9 +29,7 @@ _STEPS_WHEN_TUNED = 24
 def sample(
     model: Model, mixture: Mixture, optima: list[Optimum], seed: int, progress: Progress
 ) -> tuple[Draws, Convergence]:
-    executable = build.executable(stan_program(model.spec), progress)
-    # The diagnostics take most of a second to import, which can pass while the chains run.
-    threading.Thread(target=import_module, args=("arviz_stats.base",)).start()
+    executable = build.executable(model.stan_program, progress)
     rng = np.random.default_rng(seed)
     em = Em(model, mixture, regularised=True)
     best = optima[0]
@@ -44,7 +39,7 @@ def sample(
 
     def judge(run: Run) -> tuple[Draws, Convergence]:
         progress("Checking that the runs agree", 0.9)
-        variables = {name: values.reshape(-1, *values.shape[2:]) for name, values in run.variables.items()}
+        variables = run.pooled(_MOST_VALUES // (CHAINS * len(model.space.traits)))  # a draw holds every profile's share
         draws = model.from_stan(variables, CHAINS, best.estimate, rng)
         return draws, diagnose(*model.monitored(draws), CHAINS, run.divergences)
 
@@ -70,7 +65,7 @@ def sample(
             run = chains.sample(DRAWS, acceptance, reporter(message, 0.25, 0.9))
             while is_last or not run.divergences:
                 draws, convergence = judge(run)
-                length = len(draws) // CHAINS
+                length = run.length
                 stuck = length >= 4 * DRAWS and convergence.max_rhat > _HOPELESS_RHAT
                 if convergence.mixed or stuck or 2 * length > most_draws:
                     return draws, convergence

@@ -26,17 +26,21 @@ class Plan:
 def plan(model: Model, patterns: Patterns, method: str) -> Plan:
     n_patterns, n_items = patterns.answers.shape
     has_memberships = model.spec.model == "mixed-membership"
-    n_classes, n_parameters = len(model.mixture_space.class_sizes), model.n_parameters
-    cells = n_patterns * n_classes
-    likelihood = 12e-6 + 1e-8 * n_items * n_classes + 1e-9 * cells * (3 + n_items / 20) * (1.5 if cells > 2e5 else 1)
-    gradient, writing = likelihood, 0.0
+    n_parameters, n_profiles = model.n_parameters, len(model.space.traits)
+
+    def likelihood_seconds(n_classes: int) -> float:
+        cells = n_patterns * n_classes
+        return 12e-6 + 1e-8 * n_items * n_classes + 1e-9 * cells * (3 + n_items / 20) * (1.5 if cells > 2e5 else 1)
+
+    in_numpy = likelihood_seconds(len(model.mixture_space.class_sizes))
+    gradient, writing = likelihood_seconds(model.stan_width), 0.0
     if has_memberships:
         n_parameters += len(patterns.of_student) * (len(model.trait_names) - 1)
         gradient, writing = 6e-9 * len(patterns.of_student) * n_items, 4e-3 * n_parameters
-    draws = 1000 if likelihood < 0.02 else 400
+    draws = 1000 if in_numpy < 0.02 else 400
     seconds = {
-        "ml": 300 * likelihood,
-        "approximate": (500 + 2 * n_parameters + 1.5 * draws) * gradient,
+        "ml": 0.0,
+        "approximate": (500 + 2 * n_parameters + draws / 2) * gradient,
         "nuts": 1 + 10_000 * n_parameters**0.25 * gradient + writing,
     }
     can_approximate = not has_memberships and n_parameters <= _MOST_APPROXIMATED_PARAMETERS
@@ -47,4 +51,5 @@ def plan(model: Model, patterns: Patterns, method: str) -> Plan:
             f"The approximation is not for mixed membership, or for over {_MOST_APPROXIMATED_PARAMETERS:,} "
             "parameters. Use NUTS, or a structure with fewer parameters."
         )
-    return Plan(method, seconds[method], draws)
+    em_and_results = 300 * in_numpy if method == "ml" else 400 * in_numpy + 2e-4 * n_profiles
+    return Plan(method, seconds[method] + em_and_results, draws)

@@ -4,17 +4,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from cdm_core.analysis.blocks import log_likelihoods, map_patterns
 from cdm_core.analysis.results import Results
-from cdm_core.arrays import Floats, chunks
-from cdm_core.engine.fit import Fit, prepare
+from cdm_core.arrays import Floats
+from cdm_core.engine.fit import Fit
 from cdm_core.lab.overlay import bayesian_fit, shown_parameters
 from cdm_core.models.class_items import AnchoredItems
+from cdm_core.models.mixture import Patterns
 from cdm_core.models.monotone import MonotoneItems
 from cdm_core.models.priors import AbilityPrior, Beta, EffectPriors, Normal, PooledBeta
 
 THRESHOLD = 0.05
 _POWERS = 0.99, 1.01
-_CELLS_AT_ONCE = 2**18
 _SMALLEST = 1e-300
 
 
@@ -45,14 +46,9 @@ def _sensitivity(by_chain: Floats, log_density: Floats) -> Floats:
 
 def log_likelihood(fit: Fit) -> Floats:
     """Of all the answers, for each draw."""
-    model, patterns = prepare(fit.responses, fit.qmatrix, fit.spec)
-    mixture, space = model.mixture(patterns), model.mixture_space
-    total, n_classes = np.zeros(len(fit.draws)), len(space.class_sizes)
-    for rows in chunks(len(patterns.counts), max(64, _CELLS_AT_ONCE // n_classes)):
-        for some in chunks(len(total), _CELLS_AT_ONCE // (n_classes * sum(mixture.features[rows].shape))):
-            probabilities, shares = model.mixture_terms(fit.draws.probabilities[some], fit.draws.shares[some])
-            total[some] += mixture.posterior(probabilities, space.by_class(shares), rows)[1] @ patterns.counts[rows]
-    return total
+    patterns = Patterns.of(fit.responses.answers[fit.present])
+    blocks = map_patterns(fit.model, patterns, lambda mixture: mixture.patterns.counts @ log_likelihoods(fit, mixture))
+    return np.sum(blocks, axis=0)
 
 
 def log_prior(fit: Fit) -> Floats:

@@ -15,10 +15,7 @@ from cdm_core.models.profiles import ProfileSpace, allowed_profiles
 from cdm_core.models.skill_items import SKILL_ITEMS
 from cdm_core.models.spec import ModelSpec
 from cdm_core.models.structures import FreeShares, SkillShares, Structure
-
-
-def stan_program(spec: ModelSpec) -> str:
-    return {"lca": "latent_class", "mixed-membership": "mixed_membership"}.get(spec.model, "monotone")
+from cdm_core.models.trellis import with_trellis_if_cheaper
 
 
 def assemble(spec: ModelSpec, items: tuple[str, ...], categories: Categories, qmatrix: QMatrix | None) -> Model:
@@ -34,7 +31,8 @@ def assemble(spec: ModelSpec, items: tuple[str, ...], categories: Categories, qm
     steps = item_model.steps(profiles, qmatrix)
     examples, class_of = distinct_rows(steps)
     structure = _skill_structure(spec, ProfileSpace(profiles, class_of))
-    return Model(spec, item_model(qmatrix, steps[examples], spec.prior), structure, items, qmatrix.skills)
+    model = Model(spec, item_model(qmatrix, steps[examples], spec.prior), structure, items, qmatrix.skills)
+    return with_trellis_if_cheaper(model, qmatrix.needs) if isinstance(structure, SkillShares) else model
 
 
 def _skill_structure(spec: ModelSpec, space: ProfileSpace) -> Structure:

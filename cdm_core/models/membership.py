@@ -7,7 +7,6 @@ the Dirichlet prior, which makes the model an ordinary mixture with one class pe
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import helmert
 from scipy.special import gammaincinv, softmax
 
 from cdm_core.arrays import Floats, normalised
@@ -26,6 +25,16 @@ class MixedMembership(Model):
     @property
     def n_parameters(self) -> int:
         return self.items.n_free
+
+    @property
+    def stan_program(self) -> str:
+        return "mixed_membership"
+
+    @property
+    def _contrasts(self) -> Floats:
+        from scipy.linalg import helmert  # slow to import
+
+        return helmert(len(self.trait_names))
 
     @cached_property
     def mixture_space(self) -> ProfileSpace:
@@ -66,7 +75,7 @@ class MixedMembership(Model):
             "n_classes": len(self.trait_names),
             "sign": np.where(answers == MISSING, 0, 2 * answers - 1),
             "concentration": self._concentration,
-            "contrasts": helmert(len(self.trait_names)),
+            "contrasts": self._contrasts,
         }
 
     def stan_start(self, mixture: Mixture, estimate: Estimate, rng: np.random.Generator) -> StanValues:
@@ -74,7 +83,7 @@ class MixedMembership(Model):
         return self.items.stan_start(estimate.probabilities, rng) | {"log_ratio": log_ratio}
 
     def from_stan(self, variables: StanDraws, chains: int, best: Estimate, rng: np.random.Generator) -> Draws:
-        contrasts = helmert(len(self.trait_names)).astype(np.float32)
+        contrasts = self._contrasts.astype(np.float32)
         memberships = softmax(variables["log_ratio"].astype(np.float32) @ contrasts, axis=-1)
         shares = memberships.mean(axis=1, dtype=float)
         return Draws(self.items.from_stan(variables), shares, chains, memberships=memberships)

@@ -5,15 +5,17 @@ A *level* is one answer distribution of one item. `level[c, i]` says at which le
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from cdm_core.arrays import Bools, Floats, Ints, chunks, distinct_rows
 from cdm_core.data.responses import MISSING
 
+LEFT_OUT = -1  # in place of a level
 _SMALLEST = 1e-300
+_LOWEST_LOG = -600  # further down are the subnormal numbers, which are very slow, and then zero
 _CELLS_AT_ONCE = 2**17
 
 
@@ -54,40 +56,48 @@ class Mixture:
         width = possible.shape[1]
         codes = np.where(patterns.answers == MISSING, width, patterns.answers)
         occurs = np.stack([(codes == code).any(axis=0) for code in range(1, width + 1)], axis=1)
-        item, slot = np.nonzero(occurs)
+        self._item, self._slot = item, slot = np.nonzero(occurs)
         self.features = np.ones((len(codes), len(item) + 1))
         self.features[:, :-1] = codes[:, item] == slot + 1
         self._term = level[:, item] * width + slot  # classes by features, into the flattened contrasts
+        starts = np.arange(0, level.size + 1, level.shape[1])
+        self._uses = sparse.csr_array((np.ones(level.size), level.ravel(), starts), (len(level), len(possible)))
 
-    def posterior(self, probabilities: Floats, shares: Floats, rows: slice) -> tuple[Floats, Floats]:
+    def posterior(self, probabilities: Floats, shares: Floats) -> tuple[Floats, Floats]:
         """Class probabilities (classes, draws, patterns) and log-likelihoods (draws, patterns)."""
-        log_p = np.log(np.maximum(probabilities, _SMALLEST))
+        joint, total, log_likelihood = self.joint(probabilities, shares)
+        joint *= 1 / total
+        return joint, log_likelihood
+
+    def joint(self, probabilities: Floats, shares: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats, Floats]:
+        """As `posterior`, but with weights and their totals in place of the class probabilities."""
+        log_p, log_shares = (np.log(np.maximum(values, _SMALLEST)) for values in (probabilities, shares))
         log_first = log_p[..., 0]
         contrasts = np.zeros_like(log_p)  # the last slot is for a missing answer, whose probability is one
         contrasts[..., :-1] = log_p[..., 1:]
         contrasts -= log_first[..., None]
 
         n_draws, n_classes = shares.shape
-        weights = np.empty((n_classes, self.features.shape[1], n_draws))
-        weights[:, :-1] = np.ascontiguousarray(contrasts.reshape(n_draws, -1).T)[self._term]
-        weights[:, -1] = np.ascontiguousarray(log_first.T)[self.level].sum(axis=1)
-        weights[:, -1] += np.log(np.maximum(shares.T, _SMALLEST))
-        stacked = weights.transpose(0, 2, 1).reshape(n_classes * n_draws, -1)
-        joint = (stacked @ self.features[rows].T).reshape(n_classes, n_draws, -1)
+        weights = np.empty((n_classes, n_draws, self.features.shape[1]))
+        weights[..., :-1] = contrasts.reshape(n_draws, -1).take(self._term, axis=1).swapaxes(0, 1)
+        weights[..., -1] = self._uses @ log_first.T + log_shares.T
+        joint = (weights.reshape(n_classes * n_draws, -1) @ self.features[rows].T).reshape(n_classes, n_draws, -1)
 
-        peak = joint.max(axis=0)
-        joint -= peak
-        np.exp(np.maximum(joint, -600, out=joint), out=joint)  # subnormal numbers are very slow
-        total = joint.sum(axis=0)
-        joint *= 1 / total
-        return joint, peak + np.log(total)
+        peak: Floats | float = 0.0
+        if log_p.min(where=self._possible, initial=0) * self.level.shape[1] + log_shares.min() < _LOWEST_LOG:
+            peak = joint.max(axis=0)
+            joint -= peak
+            np.maximum(joint, _LOWEST_LOG, out=joint)
+        total = np.exp(joint, out=joint).sum(axis=0)
+        return joint, total, peak + np.log(total)
 
     def expected(self, probabilities: Floats, shares: Floats) -> Expected:
         """The E step."""
         totals, log_likelihood = np.zeros((len(shares), self.features.shape[1])), 0.0
         for rows in chunks(len(self.features), max(256, _CELLS_AT_ONCE // len(shares))):
-            posterior, by_pattern = self.posterior(probabilities[None], shares[None], rows)
-            totals += (posterior[:, 0] * self.patterns.counts[rows]) @ self.features[rows]
+            joint, total, by_pattern = self.joint(probabilities[None], shares[None], rows)
+            joint *= self.patterns.counts[rows] / total
+            totals += joint[:, 0] @ self.features[rows]
             log_likelihood += float(by_pattern[0] @ self.patterns.counts[rows])
         n_levels, width = probabilities.shape
         others = np.bincount(self._term.ravel(), totals[:, :-1].ravel(), n_levels * width).reshape(-1, width)
@@ -96,15 +106,15 @@ class Mixture:
         answers = np.column_stack([first, others[:, :-1]])
         return Expected(answers, totals[:, -1], log_likelihood)
 
-    @cached_property
-    def stan_data(self) -> dict[str, Any]:
-        """The contents of data/patterns.stan."""
-        n_classes, n_items = self.level.shape
+    def stan_data(self, level: Ints) -> dict[str, Any]:
+        """The contents of data/patterns.stan, for classes that meet the items at these levels, or leave them out."""
+        n_classes, n_items = level.shape
         n_levels, n_cells = len(self._possible), self._possible[:, 1:].sum()
         place = np.zeros(self._possible.shape, dtype=int)  # of each contrast among Stan's terms
         place[:, :-1][self._possible[:, 1:]] = np.arange(n_cells)
         place[:, -1] = n_cells + np.arange(n_levels)
-        term = np.column_stack([place.ravel()[self._term], n_cells + n_levels + np.arange(n_classes)])
+        met, constant = level[:, self._item], n_cells + n_levels + np.arange(n_classes)
+        term = np.column_stack([np.where(met == LEFT_OUT, constant[-1] + 1, place[met, self._slot]), constant])
         return {
             "n_items": n_items,
             "n_classes": n_classes,
@@ -114,5 +124,5 @@ class Mixture:
             "features": self.features.astype(np.int8),
             "count": self.patterns.counts,
             "term": term.ravel() + 1,
-            "level": self.level + 1,
+            "level": level + 1,
         }

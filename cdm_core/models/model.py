@@ -84,9 +84,21 @@ class Model:
         profile = rng.choice(len(shares), count, p=shares)
         return self.space.traits[profile], self.space.members.T.tocsr()[profile]
 
+    @property
+    def stan_program(self) -> str:
+        return "latent_class" if self.spec.model == "lca" else "monotone"
+
+    @property
+    def stan_width(self) -> int:
+        """What a gradient costs for each pattern, as a number of classes."""
+        return len(self.space.class_sizes)
+
+    def _stan_likelihood(self, mixture: Mixture) -> StanValues:
+        return mixture.stan_data(self.items.level) | self.structure.stan_profiles()
+
     def stan_data(self, mixture: Mixture, expected: Expected) -> StanValues:
         own = self.items.stan_data(expected.answers) | self.structure.stan_data()
-        return mixture.stan_data | own | {"n_people": len(mixture.patterns.of_student)}
+        return self._stan_likelihood(mixture) | own | {"n_people": len(mixture.patterns.of_student)}
 
     def stan_start(self, mixture: Mixture, estimate: Estimate, rng: np.random.Generator) -> StanValues:
         shares = self.structure.stan_start(estimate.state, len(mixture.patterns.of_student))

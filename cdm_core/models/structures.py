@@ -38,6 +38,10 @@ class Structure(ABC):
     def stan_data(self) -> StanValues: ...
 
     @abstractmethod
+    def stan_profiles(self) -> StanValues:
+        """The list of profiles, where Stan needs one to find the shares of the classes."""
+
+    @abstractmethod
     def stan_start(self, state: Floats, n_people: int) -> StanValues: ...
 
     @abstractmethod
@@ -58,6 +62,7 @@ class SkillShares(Structure):
         self._nodes = _ABILITIES if has_ability else np.zeros(1)
         self._node_weights = softmax(-0.5 * self._nodes**2)
         self._n_held = space.traits.sum(axis=1).astype(int)
+        self._traits_and_n_held = np.vstack([space.traits.T, np.arange(self.n_skills + 1)[:, None] == self._n_held])
 
     def _log_joint_by_n_held(self, easiness: Floats, slope: Floats) -> Floats:
         """Draws by number of skills held by abilities. A profile's own easinesses are still to be added."""
@@ -68,7 +73,12 @@ class SkillShares(Structure):
     def shares_at(self, easiness: Floats, slope: Floats) -> Floats:
         """Profile shares for each row of `easiness`, renormalised over the profiles that are allowed."""
         by_n_held = np.logaddexp.reduce(self._log_joint_by_n_held(easiness, slope), axis=2)
-        return softmax(easiness @ self.space.traits.T + by_n_held[:, self._n_held], axis=1)
+        # One product and no temporary, because the draws of 32,768 shares are large.
+        shares = np.hstack([easiness, by_n_held]) @ self._traits_and_n_held
+        shares -= shares.max(axis=1, keepdims=True)
+        np.exp(shares, out=shares)
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares
 
     def _unpack(self, state: Floats) -> tuple[Floats, Floats]:
         """One row of easinesses, and one slope."""
@@ -114,13 +124,17 @@ class SkillShares(Structure):
     def stan_data(self) -> StanValues:
         return _unused_structure(self.prior) | {
             "n_skills": self.n_skills,
+            "n_nodes": len(self._nodes),
+            "node": self._nodes,
+            "node_weight": self._node_weights,
+        }
+
+    def stan_profiles(self) -> StanValues:
+        return {
             "n_profiles": len(self.space.traits),
             "profiles": self.space.traits.astype(np.int8),
             "profile_by_class": self.space.members.indices + 1,
             "class_start": self.space.members.indptr + 1,
-            "n_nodes": len(self._nodes),
-            "node": self._nodes,
-            "node_weight": self._node_weights,
         }
 
     def stan_start(self, state: Floats, n_people: int) -> StanValues:
@@ -177,6 +191,10 @@ class FreeShares(Structure):
         centre = self.centre.stan_data() if self.centre else _unused_structure(self.prior)
         return centre | {"scattered": 1, "concentration": self.concentration}
 
+    def stan_profiles(self) -> StanValues:
+        none = {"n_profiles": 0, "profiles": [], "profile_by_class": [], "class_start": []}
+        return self.centre.stan_profiles() if self.centre else none
+
     def stan_start(self, state: Floats, n_people: int) -> StanValues:
         root = np.sqrt(n_people * state + 0.5 * self.concentration)
         start: StanValues = {"easiness": [], "log_slope": [], "share_root": root + np.log(-np.expm1(-root))}
@@ -195,10 +213,9 @@ class FreeShares(Structure):
 
 def _unused_structure(prior: Prior) -> StanValues:
     """Stan's structure data with every part switched off."""
-    empty = ("concentration", "profiles", "profile_by_class", "class_start", "node", "node_weight")
     return {
-        **{name: [] for name in empty},
-        **dict.fromkeys(("scattered", "n_skills", "n_profiles", "n_nodes"), 0),
+        **{name: [] for name in ("concentration", "node", "node_weight")},
+        **dict.fromkeys(("scattered", "n_skills", "n_nodes"), 0),
         "rate_shapes": [prior.skill_rate.a, prior.skill_rate.b],
         "easiness_sd": [prior.ability.level_sd, prior.ability.skill_sd],
         "slope_prior": [prior.ability.log_slope.mean, prior.ability.log_slope.sd],

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from cdm_core import __version__, limits
+from cdm_core.analysis.blocks import log_likelihoods, map_patterns
 from cdm_core.analysis.results import Results
-from cdm_core.checks.sampling import log_likelihoods, pattern_blocks
 from cdm_core.engine import build
 from cdm_core.engine.em import Em
 from cdm_core.engine.fit import Fit, prepare
-from cdm_core.models.assemble import stan_program
 from cdm_core.models.mixture import Patterns
 from cdm_core.progress import Progress, silent
 from cdm_core.reports.files import json_bytes, zip_bytes
@@ -44,7 +44,7 @@ def bundle_bytes(results: Results, progress: Progress = silent) -> bytes:
         "methods.txt": methods_paragraph(results).encode() + b"\n",
         "settings.json": json_bytes(_settings(fit)),
         "answers.csv": answers.getvalue(),
-        "model.stan": build.program_text(stan_program(fit.spec)).encode(),
+        "model.stan": build.program_text(fit.model.stan_program).encode(),
         **_stan_inputs(fit),
     }
     if fit.method != "ml":
@@ -103,7 +103,7 @@ def _log_likelihood(fit: Fit) -> _Variables:
     if size > _MOST_LOG_LIKELIHOODS or size * len(fit.model.mixture_space.class_sizes) > _MOST_WORK_ON_LOG_LIKELIHOODS:
         return {}
     patterns = Patterns.of(fit.responses.answers[rows])
-    values = np.vstack([log_likelihoods(fit, mixture) for _, mixture in pattern_blocks(fit.model, patterns)])
+    values = np.vstack(map_patterns(fit.model, patterns, partial(log_likelihoods, fit)))
     return {"answers": ("row", [str(row + 1) for row in rows], values.astype(np.float32)[patterns.of_student].T)}
 
 

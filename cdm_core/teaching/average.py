@@ -25,7 +25,7 @@ class AverageModel:
         for rows in chunks(len(answers), _CELLS_AT_ONCE // max(self.right.shape)):
             patterns = Patterns.of(answers[rows])
             mixture = self._model.mixture(patterns)
-            posterior, _ = mixture.posterior(self._probabilities[None], self._shares[None], slice(None))
+            posterior, _ = mixture.posterior(self._probabilities[None], self._shares[None])
             yield posterior[:, 0].T[patterns.of_student]
 
     def mastery(self, answers: Ints, skill: int) -> Floats:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cdm_core import InputError, Results, compare_class_counts, fit, load_sample
 from cdm_core.analysis.estimates import item_table
-from cdm_core.analysis.people import Scorer
+from cdm_core.models.mixture import Patterns
 from cdm_core.models.model import Draws
 from tests.support import SAMPLES, answer_probabilities, loop_posterior
 
@@ -43,9 +43,9 @@ def test_mastery_is_the_mean_over_draws_also_where_profiles_merge():
 
 def test_elpd_is_that_of_arviz(class_results):
     fitted = class_results.fit
-    mixture = fitted.model.mixture(Scorer(fitted, fitted.responses.answers[fitted.present])._patterns)
+    mixture = fitted.model.mixture(Patterns.of(fitted.responses.answers[fitted.present]))
     by_class = fitted.model.space.by_class(fitted.draws.shares)
-    log_likelihood = mixture.posterior(fitted.draws.probabilities, by_class, slice(None))[1].T
+    log_likelihood = mixture.posterior(fitted.draws.probabilities, by_class)[1].T
     elpd = array_stats.loo(log_likelihood[:, None])[0]
     assert class_results.summary["elpd_loo"] == pytest.approx(elpd @ mixture.patterns.counts, abs=0.05)
 

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from arviz_stats.base import array_stats
+from scipy.signal import lfilter
 
 from cdm_core import NotConvergedError, Results, fit, load_sample, simulate
 from cdm_core.engine import chains, nuts
@@ -28,6 +30,19 @@ NOISE = np.random.default_rng(0).normal(size=(4000, 2))
 )
 def test_what_counts_as_converged(values, divergences, converged):
     assert diagnose(["a", "b"], values, 4, divergences).converged is converged
+
+
+@pytest.mark.parametrize("length", [50, 333, 1000])
+def test_rhat_and_ess_are_those_of_arviz(length):
+    rng = np.random.default_rng(length)
+    memory = np.linspace(-0.9, 0.95, 40)
+    draws = np.array([lfilter([1], [1, -kept], rng.standard_t(3, (4, length))) for kept in memory])
+    draws[::3] = draws[::3].round()  # ties, as rejected proposals make
+    draws[::4, 0] *= 2
+    draws[1::5, 1] += 1
+    table = diagnose(list(memory), draws.reshape(40, -1).T, 4, 0).table
+    np.testing.assert_allclose(table.rhat, array_stats.rhat(draws), rtol=1e-10)
+    np.testing.assert_allclose(table.ess_bulk, array_stats.ess(draws, method="bulk"), rtol=1e-10)
 
 
 def test_the_metric_is_the_covariance_of_a_normal_posterior_even_before_the_chains_mix():

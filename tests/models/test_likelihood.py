@@ -11,10 +11,9 @@ from cdm_core import Design, ModelSpec, balanced_qmatrix, simulate
 from cdm_core.analysis.estimates import item_table
 from cdm_core.data import MISSING, QMatrix
 from cdm_core.engine import build, toolchain
-from cdm_core.models.assemble import stan_program
 from cdm_core.models.designs import class_design
 from cdm_core.models.mixture import Patterns
-from cdm_core.models.model import Estimate
+from cdm_core.models.model import Estimate, Model
 from cdm_core.progress import silent
 from tests.support import answer_probabilities, loop_posterior
 
@@ -32,7 +31,19 @@ def diagnostic(model, structure="free", items=9, seed=0):
     return Design(spec, 12, QMatrix(quiz.items, quiz.skills, needs))
 
 
+def many_skills(model, structure, seed):
+    rng, quiz = np.random.default_rng(seed), balanced_qmatrix(10, 16)
+    needs = quiz.needs | (rng.random(quiz.needs.shape) < 0.12) * (np.arange(16)[:, None] >= 9)
+    return Design(ModelSpec(model=model, structure=structure), 5, replace(quiz, needs=rng.permutation(needs, axis=1)))
+
+
+MANY_SKILLS = {
+    f"{model} with ten {structure} skills": many_skills(model, structure, seed)
+    for seed, model in enumerate(("dina", "dino", "additive", "lcdm"))
+    for structure in ("independent", "higher-order")
+}
 DESIGNS = {
+    **MANY_SKILLS,
     **{
         f"{model} {structure}": diagnostic(model, structure, seed=seed)
         for model in ("dina", "dino", "additive", "lcdm")
@@ -58,7 +69,7 @@ def three_likelihoods(design, missing, extreme=False):
     if extreme:
         start |= {name: np.full(len(model.item_names), -16.0) for name in ("guess_logit", "slip_logit")}
 
-    program = CmdStanModel(exe_file=build.executable(stan_program(model.spec)))
+    program = CmdStanModel(exe_file=build.executable(model.stan_program))
     with_data, without = (
         program.log_prob(start, data | {"count": data["count"] * times}, sig_figs=17).iloc[0] for times in (1, 0)
     )
@@ -90,6 +101,24 @@ def test_probabilities_next_to_zero_and_one(items):
     assert numpy == pytest.approx(loop, rel=1e-9)
 
 
+@pytest.mark.parametrize("name", MANY_SKILLS)
+def test_the_trellis_gives_the_density_and_gradient_of_the_sum_over_profiles(name):
+    truth, rng = simulate(replace(MANY_SKILLS[name], missing=0.1), from_prior=True), np.random.default_rng(1)
+    model = truth.model
+    listed = Model(model.spec, model.items, model.structure, model.item_names, model.trait_names)
+    assert (model.stan_program, listed.stan_program) == ("many_skills", "monotone")
+    mixture = model.mixture(Patterns.of(truth.responses.answers))
+    point = Estimate(model.items.draw(rng), model.structure.random_state(rng))
+    start, expected = model.stan_start(mixture, point, rng), model.expected(mixture, point)
+    by_trellis, by_list = (
+        CmdStanModel(exe_file=build.executable(one.stan_program)).log_prob(
+            start, one.stan_data(mixture, expected), sig_figs=17
+        )
+        for one in (model, listed)
+    )
+    np.testing.assert_allclose(by_trellis, by_list, rtol=1e-9, atol=1e-10)
+
+
 def test_expected_counts_equal_the_loop():
     truth = simulate(replace(DESIGNS["categorical lca"], missing=0.2), seed=3, from_prior=True)
     model, answers, shares = truth.model, truth.responses.answers, truth.parameters.shares[0]
@@ -103,12 +132,15 @@ def test_expected_counts_equal_the_loop():
     np.testing.assert_allclose(expected.answers, counts, atol=1e-10)
 
 
-@pytest.mark.parametrize("program", ["monotone", "latent_class"])
-def test_stanc_keeps_the_large_matrices_vectorised(program, tmp_path):
-    """A small edit to mixture.stan can lose this silently, and with it half the speed."""
+@pytest.mark.parametrize(
+    ("program", "matrix"),
+    [("monotone", "likelihood_joint_sym"), ("latent_class", "likelihood_joint_sym"), ("many_skills", " onward:")],
+)
+def test_stanc_keeps_the_large_matrices_vectorised(program, matrix, tmp_path):
+    """A small edit to the likelihood can lose this silently, and with it half the speed."""
     source = tmp_path / "program.stan"
     source.write_text(build.program_text(program))
     stanc = toolchain.ensure(silent).cmdstan / "bin" / "stanc"
     report = subprocess.run([stanc, "--O1", "--debug-mem-patterns", source], capture_output=True, text=True).stdout
-    [layout] = [line for line in report.splitlines() if "likelihood_joint_sym" in line and "hazard" not in line]
+    [layout] = [line for line in report.splitlines() if matrix in line]
     assert layout.endswith("SoA")

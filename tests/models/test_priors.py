@@ -7,7 +7,6 @@ from cdm_core import PRESETS, Beta, Design, EffectPriors, InputError, ItemPrior,
 from cdm_core.data import QMatrix
 from cdm_core.engine import build
 from cdm_core.engine.chains import Chains
-from cdm_core.models.assemble import stan_program
 from cdm_core.models.guess_slip import GuessSlipPrior
 from cdm_core.models.mixture import Patterns
 from cdm_core.models.model import Estimate
@@ -40,7 +39,7 @@ def test_the_simulator_draws_from_the_prior_that_stan_uses(name, tmp_path):
     data = model.stan_data(mixture, model.expected(mixture, point))
     data["count"] = 0 * data["count"]
     starts = [model.stan_start(mixture, point, rng) for _ in range(4)]
-    chains = Chains(build.executable(stan_program(spec)), data, starts, 1, tmp_path)
+    chains = Chains(build.executable(model.stan_program), data, starts, 1, tmp_path)
     chains.tune(200, 7, 0.8, lambda done: None)
     variables = chains.sample(1500, 0.9, lambda done: None).variables
     stan = model.from_stan({key: np.concatenate(values) for key, values in variables.items()}, 4, point, rng)

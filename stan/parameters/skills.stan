@@ -1,0 +1,2 @@
+vector[n_skills] easiness;
+vector[n_nodes > 1] log_slope;
