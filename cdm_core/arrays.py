@@ -46,6 +46,8 @@ def chunks(length: int, size: int) -> Iterator[slice]:
 
 def map_chunks(work: Callable[[slice], _Part], length: int, size: int) -> list[_Part]:
     """Uses several cores, which NumPy's loops allow."""
+    if length <= size:
+        return [work(slice(0, length))]
     with one_blas_thread(), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         return list(pool.map(work, chunks(length, size)))
 

@@ -5,17 +5,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cdm_core.arrays import Floats
+from cdm_core.arrays import Floats, map_chunks
 from cdm_core.engine.fit import Fit
 from cdm_core.models.ladders import subsets
 from cdm_core.models.model import Draws, Model
 
+_VALUES_AT_ONCE = 2**18
+
 
 def summarise(values: Floats) -> pd.DataFrame:
     """One row for each column of draws. A single draw has no spread."""
-    spread = values if len(values) > 1 else np.full_like(values, np.nan)
-    lower, upper = np.quantile(spread, [0.025, 0.975], axis=0)
-    return pd.DataFrame({"estimate": values.mean(axis=0), "sd": spread.std(axis=0), "lower": lower, "upper": upper})
+    table = np.full((4, values.shape[1]), np.nan)
+    table[0] = values.mean(axis=0)
+
+    def add_spread(some: slice) -> None:
+        ordered = np.sort(np.ascontiguousarray(values[:, some].T))  # much quicker than the quantiles' own partition
+        table[1:, some] = ordered.std(axis=1), *np.quantile(ordered, [0.025, 0.975], axis=1, overwrite_input=True)
+
+    if len(values) > 1:
+        map_chunks(add_spread, values.shape[1], _VALUES_AT_ONCE // len(values))
+    return pd.DataFrame(table.T, columns=["estimate", "sd", "lower", "upper"])
 
 
 def item_table(model: Model, draws: Draws, diagnostics: pd.DataFrame | None = None) -> pd.DataFrame:

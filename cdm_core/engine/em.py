@@ -1,5 +1,6 @@
 """EM: for maximum likelihood, and to find where the sampler's chains should start."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ _MOST_CYCLES = 5000
 _FINALISTS = 6
 _WORK_FOR_STARTS = 6e6  # in cells of the likelihood's matrix product
 _NEXT_TO_NOTHING = 1e-9
+_SAME_PATH, _SAME_OPTIMUM = 0.01, 0.1  # the largest difference in any answer probability
 _RIVAL_MARGIN = 5  # in log density
 
 
@@ -40,10 +42,10 @@ class Em:
         """The distinct optima that many starts reach, best first. Every call gives the same ones."""
         rng = np.random.default_rng(0)
         starts = starts or self._affordable_starts()
-        scouted = []
+        scouted: list[Optimum] = []
         for number in range(starts):
             progress("Searching for the best fit", 0.7 * number / starts)
-            scouted.append(self._climb(self._evaluate(self._random_estimate(rng)), _SCOUTING_CYCLES))
+            scouted.append(self._climb(self._evaluate(self._random_estimate(rng)), _SCOUTING_CYCLES, scouted))
         finalists = self._distinct(scouted)[:_FINALISTS]
         finished = []
         for number, finalist in enumerate(finalists):
@@ -81,7 +83,7 @@ class Em:
     def _step(self, expected: Expected, previous: Estimate) -> Estimate:
         return self._maximise(expected.answers + self._answer_counts, expected.classes + self._class_counts, previous)
 
-    def _climb(self, current: Optimum, cycles: int) -> Optimum:
+    def _climb(self, current: Optimum, cycles: int, known: Sequence[Optimum] = ()) -> Optimum:
         """EM sped up by SQUAREM (Varadhan and Roland, 2008): two steps, a leap along them, and another step."""
         longest_leap = 4.0
         for _ in range(cycles):
@@ -95,6 +97,8 @@ class Em:
                 landed, longest_leap = self._evaluate(second), max(longest_leap / 4, 2)
             if abs(landed.objective - current.objective) < self._tolerance:
                 return replace(landed, converged=True)
+            if any(other.objective > landed.objective and _distance(landed, other) < _SAME_PATH for other in known):
+                return landed  # it is only following that one
             current = landed
         return current
 
@@ -102,7 +106,7 @@ class Em:
         kept: list[Optimum] = []
         for optimum in sorted(found, key=lambda optimum: -optimum.objective):
             labelled = self._labelled(optimum, kept[0].estimate if kept else None)
-            if all(_distance(labelled, other) > 0.1 for other in kept):
+            if all(_distance(labelled, other) > _SAME_OPTIMUM for other in kept):
                 kept.append(labelled)
             if len(kept) == _FINALISTS:
                 break

@@ -12,18 +12,27 @@ from cdm_core.engine.em import Em, Optimum, rivals
 from cdm_core.engine.scratch import scratch_folder
 from cdm_core.models.mixture import Mixture
 from cdm_core.models.model import Draws, Model
+from cdm_core.models.priors import Beta
+from cdm_core.models.spec import ModelSpec
 from cdm_core.progress import Progress
 
 CHAINS = 4
 DRAWS = 1000  # per chain, to begin with
 _MOST_DRAWS = 16_000
 _MOST_VALUES = 50_000_000  # draws times parameters, over all chains
-_ACCEPTANCE_TARGETS = (0.8, 0.95, 0.99)
-# Our short warm-up overshoots its target by about 0.1. With ample data the posterior is close to normal, and
-# longer steps give half as many effective draws again.
-_AMPLE_PEOPLE, _TARGET_WITH_AMPLE_DATA = 300, 0.7
+_CAUTIOUS_TARGETS = (0.95, 0.99)
+_AMPLE_PEOPLE = 300
 _HOPELESS_RHAT = 1.2
 _STEPS_WHEN_TUNED = 24
+
+
+def _first_acceptance_target(spec: ModelSpec, people: int) -> float:
+    """The nearer to normal the posterior, the longer the steps. Our short warm-up overshoots by about 0.1."""
+    if not spec.is_diagnostic or people < _AMPLE_PEOPLE:
+        return 0.8
+    prior = spec.prior  # one that is learned has stiff tails, in which longer steps diverge
+    is_fixed = isinstance(prior.guess, Beta) and isinstance(prior.slip, Beta) and not prior.learn_level
+    return 0.62 if is_fixed and spec.model in ("dina", "dino") and spec.structure == "free" else 0.7
 
 
 def sample(
@@ -47,9 +56,7 @@ def sample(
         progress(message, start)
         return lambda done: progress(message, start + (end - start) * done)
 
-    first, *retries = _ACCEPTANCE_TARGETS
-    if model.spec.is_diagnostic and len(mixture.patterns.of_student) >= _AMPLE_PEOPLE:
-        first = _TARGET_WITH_AMPLE_DATA
+    first = _first_acceptance_target(model.spec, len(mixture.patterns.of_student))
     with scratch_folder() as folder:
         chains = Chains(executable, model.stan_data(mixture, best.expected), starts, seed, folder)
         most_draws = min(_MOST_DRAWS, max(2 * DRAWS, _MOST_VALUES // (CHAINS * chains.size)))
@@ -57,8 +64,8 @@ def sample(
         if chains.tune(80, 6, first, reporter("Warming up", 0.1, 0.2)) > _STEPS_WHEN_TUNED:
             chains.tune(150, 7, first, reporter("Warming up", 0.2, 0.25))
 
-        for acceptance in (first, *retries):
-            is_retry, is_last = acceptance != first, acceptance == retries[-1]
+        for acceptance in (first, *_CAUTIOUS_TARGETS):
+            is_retry, is_last = acceptance != first, acceptance == _CAUTIOUS_TARGETS[-1]
             message = "Weighing the answers again, in smaller steps" if is_retry else "Weighing the answers"
             if is_retry:
                 chains.tune(300, 7, first, reporter(message, 0.1, 0.25))
