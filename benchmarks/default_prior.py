@@ -1,12 +1,12 @@
 """How often the default prior's verdicts are wrong in small classes, beside the `case-study` preset."""
 
-import argparse
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.classrooms import GUESSING, classroom
+from benchmarks.running import run_studies
 from cdm_core.analysis.people import score_own_students
 from cdm_core.engine.fit import run_fit
 from cdm_core.models.priors import PRESETS
@@ -71,11 +71,4 @@ def convergence(first_seed: int, classes: int) -> None:
 STUDIES = {"verdicts": (verdicts, 100), "levels": (levels, 10), "convergence": (convergence, 200)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--study", choices=STUDIES, action="append", help="default: all")
-    parser.add_argument("--classes", type=int, help="per row of the table")
-    parser.add_argument("--first-seed", type=int, default=1000)
-    arguments = parser.parse_args()
-    for name in arguments.study or STUDIES:
-        study, classes = STUDIES[name]
-        study(arguments.first_seed, arguments.classes or classes)
+    run_studies(__doc__, STUDIES, first_seed=1000)

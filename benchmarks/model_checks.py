@@ -1,6 +1,5 @@
 """The checks against known truth: false alarms, exact leave-one-out refits, wrong Q-matrix entries, large inputs."""
 
-import argparse
 import time
 from dataclasses import replace
 
@@ -9,11 +8,12 @@ import pandas as pd
 from scipy.special import logsumexp
 
 from benchmarks.classrooms import classroom
+from benchmarks.running import run_studies
 from cdm_core.analysis.blocks import log_likelihoods
 from cdm_core.analysis.loo import HIGH_PARETO_K
 from cdm_core.analysis.results import Results, analyse
-from cdm_core.checks.comparison import leave_one_out
 from cdm_core.checks.findings import ALARM_RATE
+from cdm_core.checks.leave_one_out import leave_one_out
 from cdm_core.checks.qmatrix import validate_qmatrix
 from cdm_core.checks.suite import CHECKS, check
 from cdm_core.data.qmatrix import QMatrix
@@ -136,11 +136,4 @@ def large(first_seed: int, runs: int) -> None:
 STUDIES = {"alarms": (alarms, 90), "loo": (exact_loo, 28), "qmatrix": (qmatrix, 200), "large": (large, 1)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--study", choices=STUDIES, action="append", help="default: all")
-    parser.add_argument("--runs", type=int, help="for the cheapest row of a table; the others take fewer")
-    parser.add_argument("--first-seed", type=int, default=5000)
-    arguments = parser.parse_args()
-    for name in arguments.study or STUDIES:
-        study, runs = STUDIES[name]
-        study(arguments.first_seed, arguments.runs or runs)
+    run_studies(__doc__, STUDIES, first_seed=5000)

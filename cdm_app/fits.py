@@ -10,6 +10,7 @@ from cdm_app import show, tasks
 from cdm_app.server import Task
 from cdm_app.state import require_results, workspace
 from cdm_core.analysis.results import Results, analyse
+from cdm_core.checks.comparison import fit_names
 from cdm_core.datasets import Dataset
 from cdm_core.engine.fit import prepare
 from cdm_core.engine.planning import Plan, plan
@@ -17,7 +18,6 @@ from cdm_core.models.spec import ModelSpec
 
 _TASK = "fit"
 _MOST_KEPT = 8
-_LONG_SECONDS = 30
 
 
 def start(dataset: Dataset, spec: ModelSpec, method: str = "auto", seed: int = 1, then: Path | None = None) -> None:
@@ -34,10 +34,10 @@ def start(dataset: Dataset, spec: ModelSpec, method: str = "auto", seed: int = 1
             st.rerun()
     work = partial(analyse, dataset, spec, method, seed)
     begin = partial(tasks.start, _TASK, f"Fitting {dataset.name}", work, then=then)
-    if planned.seconds < _LONG_SECONDS:
-        begin()
-    else:
+    if planned.is_long:
         _confirm(planned, begin)
+    else:
+        begin()
 
 
 @st.dialog("This fit will take a while")
@@ -77,7 +77,7 @@ def current(with_settings: bool = True) -> Results:
     """The results to show, under a line that says which data and settings they belong to."""
     results, space = require_results(), workspace()
     if len(space.fits) > 1 and with_settings:
-        labels = [f"{number + 1}. {other!r}" for number, other in enumerate(space.fits)]
+        labels = fit_names(space.fits, repr)
         chosen = st.selectbox("Fit", labels, space.fits.index(results), label_visibility="collapsed")
         results = space.results = space.fits[labels.index(chosen)]
     else:

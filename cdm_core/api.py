@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from cdm_core.analysis.results import Results, analyse
-from cdm_core.choices import DIAGNOSTIC_MODELS
+from cdm_core.choices import DIAGNOSTIC_MODELS, WITHOUT_LADDERS
 from cdm_core.data import QMatrix, align_qmatrix, qmatrix_from_frame, responses_from_frame
 from cdm_core.datasets import Dataset
 from cdm_core.errors import InputError
@@ -72,14 +72,9 @@ def specify(
         model = "dina" if dataset.qmatrix and not (classes or groups) else "lca"
     if (model == "ordered-lca" and not classes) or (model == "lca" and not (classes or groups or dataset.groups)):
         raise InputError("Give the number of classes, or compare several numbers first.")
-    if model in ("lca", "mixed-membership"):
+    if model in WITHOUT_LADDERS:
         groups = groups or dataset.groups
     structure = structure or ("hierarchy" if hierarchy else "free")
     return ModelSpec(
-        model=model,
-        structure=structure,
-        prior=prior or Prior(),
-        hierarchy=hierarchy,
-        classes=classes,
-        groups=groups,
+        model=model, structure=structure, prior=prior or Prior(), hierarchy=hierarchy, classes=classes, groups=groups
     )

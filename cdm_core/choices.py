@@ -26,6 +26,7 @@ CLASS_MODELS = {
     ),
 }
 MODELS = DIAGNOSTIC_MODELS | CLASS_MODELS
+WITHOUT_LADDERS = ("lca", "mixed-membership")  # they have no guesses and slips, and can take item groups
 
 STRUCTURES = {
     "free": Choice("Free profile shares", "Any combination of skills can be common or rare."),
@@ -48,3 +49,8 @@ METHODS = {
     "approximate": Choice("Bayesian (approximate)", "Stan's Laplace approximation, for very large data."),
     "ml": Choice("Maximum likelihood", "EM, with no priors and no intervals."),
 }
+
+
+def suggested_structure(n_skills: int) -> str:
+    """Past eight skills there are too many profiles for each to have a free share."""
+    return "free" if n_skills <= 8 else "higher-order"

@@ -5,16 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from cdm_core.data import (
-    QMatrix,
-    Reading,
-    ReadOptions,
-    Responses,
-    Source,
-    align_qmatrix,
-    read_answers,
-    read_qmatrix,
-)
+from cdm_core.data import QMatrix, Reading, ReadOptions, Responses, Source, align_qmatrix, read_answers, read_qmatrix
 from cdm_core.data.text import counted
 from cdm_core.errors import InputError
 from cdm_core.models.simulate import Simulation
@@ -45,14 +36,7 @@ class Dataset:
     def fingerprint(self) -> str:
         """Equal for datasets with the same name, students, answers and skills."""
         responses, skills = self.responses, self.qmatrix
-        words = (
-            self.name,
-            responses.students,
-            responses.ids,
-            responses.items,
-            responses.categories,
-            self.groups,
-        )
+        words = (self.name, responses.students, responses.ids, responses.items, responses.categories, self.groups)
         tags = skills and (skills.skills, skills.needs.tobytes())
         return hashlib.sha256(ascii((words, tags)).encode() + responses.answers.tobytes()).hexdigest()
 
@@ -90,7 +74,5 @@ def load_sample(name: str) -> Dataset:
     qmatrix = read_qmatrix(Source.from_path(skills_file)) if skills_file.is_file() else None
     options = ReadOptions(categorical=qmatrix is None)
     return Dataset.read(
-        SAMPLES[name].title,
-        read_answers(Source.from_path(SAMPLE_DATA / name / "responses.csv"), options),
-        qmatrix,
+        SAMPLES[name].title, read_answers(Source.from_path(SAMPLE_DATA / name / "responses.csv"), options), qmatrix
     )

@@ -5,8 +5,8 @@ import streamlit as st
 from cdm_app import fits, routes, show
 from cdm_app.panels import class_controls, class_downloads, class_groups, class_questions, class_student, quiz_advice
 from cdm_app.state import remember
+from cdm_core.analysis.verdicts import CAUTION
 from cdm_core.teaching.quiz import check_fitted_quiz
-from cdm_core.teaching.verdicts import CAUTION
 from cdm_core.teaching.view import ClassView
 
 

@@ -3,11 +3,11 @@ import os
 import streamlit as st
 
 from cdm_app import fits, routes, show
-from cdm_app.panels import simulation, upload
+from cdm_app.panels import prior_beliefs, simulation, upload
 from cdm_app.state import kept, offer_dataset, remember, use_dataset, workspace
 from cdm_core import limits
 from cdm_core.access import CODE_SETTING
-from cdm_core.choices import QUESTION_FORMATS
+from cdm_core.choices import QUESTION_FORMATS, suggested_structure
 from cdm_core.datasets import SAMPLES, Dataset, load_sample
 from cdm_core.models.priors import Prior, expecting_guesses
 from cdm_core.models.spec import ModelSpec
@@ -15,10 +15,7 @@ from cdm_core.reports.saved import open_saved
 
 
 def sample() -> None:
-    options = {
-        "format_func": lambda name: SAMPLES[name].title,
-        "captions": [about for _, about in SAMPLES.values()],
-    }
+    options = {"format_func": lambda name: SAMPLES[name].title, "captions": [about for _, about in SAMPLES.values()]}
     offer_dataset(load_sample(kept(st.radio, "Sample", "sample", "class28", list(SAMPLES), **options)))
 
 
@@ -31,15 +28,11 @@ def saved_analysis() -> None:
         st.switch_page(routes.CLASS_RESULTS if results.fit.qmatrix else routes.RESULTS)
 
 
-SOURCES = {
-    "Upload": upload.panel,
-    "Sample": sample,
-    "Simulate": simulation.panel,
-    "Saved analysis": saved_analysis,
-}
+SOURCES = {"Upload": upload.panel, "Sample": sample, "Simulate": simulation.panel, "Saved analysis": saved_analysis}
 
 
 def next_step(dataset: Dataset) -> None:
+    carried = prior_beliefs.own_priors(dataset.responses.items)
     with st.container(border=True):
         st.markdown(f"**{show.plain(dataset)}**")
         if (offered := workspace().offered) and offered.fingerprint != dataset.fingerprint:
@@ -53,8 +46,11 @@ def next_step(dataset: Dataset) -> None:
                     st.selectbox, "Kind of question", "format", None, list(QUESTION_FORMATS), width=220, **look
                 )
                 prior = Prior() if options is None else Prior(guess=expecting_guesses(options))
+                if carried and kept(st.toggle, "Start from what is known of these questions", "data.carry", True):
+                    prior = prior.changed(items=carried)
+                spec = ModelSpec(structure=suggested_structure(len(dataset.qmatrix.skills)), prior=prior)
                 if st.button("See who has mastered what", type="primary", icon=":material/play_arrow:"):
-                    fits.start(dataset, ModelSpec(prior=prior), then=routes.CLASS_RESULTS)
+                    fits.start(dataset, spec, then=routes.CLASS_RESULTS)
             label = "Choose the model and priors" if dataset.qmatrix else "No skills? Look for hidden classes instead"
             st.page_link(routes.MODEL, label=label, icon=":material/tune:")
 
@@ -78,13 +74,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         fits.start(load_sample("class28"), ModelSpec(), then=routes.CLASS_RESULTS)
 
 source = kept(
-    st.segmented_control,
-    "Data from",
-    "source",
-    "Upload",
-    list(SOURCES),
-    required=True,
-    label_visibility="collapsed",
+    st.segmented_control, "Data from", "source", "Upload", list(SOURCES), required=True, label_visibility="collapsed"
 )
 SOURCES[source]()
 if loaded := workspace().dataset:

@@ -15,13 +15,7 @@ spec = spec.changed(prior=prior_form.panel(dataset, spec))
 
 with action.container(horizontal=True, vertical_alignment="bottom"):
     method = kept(
-        st.selectbox,
-        "Method",
-        "method",
-        "auto",
-        list(METHODS),
-        format_func=lambda name: METHODS[name].label,
-        width=220,
+        st.selectbox, "Method", "method", "auto", list(METHODS), format_func=lambda name: METHODS[name].label, width=220
     )
     seed = kept(st.number_input, "Random seed", "seed", 1, 0, width=140)
     if st.button("Fit the model", type="primary", icon=":material/play_arrow:"):

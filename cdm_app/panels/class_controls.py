@@ -8,9 +8,9 @@ from cdm_app import tasks
 from cdm_app.server import server
 from cdm_app.state import kept, remember, workspace
 from cdm_core.analysis.results import Results
+from cdm_core.analysis.verdicts import Thresholds
 from cdm_core.data.text import counted
 from cdm_core.teaching.double_check import double_check
-from cdm_core.teaching.verdicts import Thresholds
 from cdm_core.teaching.view import ClassView, cohorts
 
 _TASK = "close calls"

@@ -6,9 +6,9 @@ import streamlit as st
 from cdm_app import show
 from cdm_app.panels import heatmap
 from cdm_app.state import remember
+from cdm_core.analysis.verdicts import FRAGILE, GROUPS, NOT_ASSESSED, SIGNS, VERDICTS
 from cdm_core.plots import teaching
 from cdm_core.teaching.follow_up import follow_ups
-from cdm_core.teaching.verdicts import FRAGILE, GROUPS, NOT_ASSESSED, SIGNS, VERDICTS
 from cdm_core.teaching.view import ClassView, name_list
 
 _MOST_NAMES = 60

@@ -6,10 +6,10 @@ import streamlit as st
 
 from cdm_app import show
 from cdm_app.state import remember
+from cdm_core.analysis.verdicts import SIGNS, VERDICTS
 from cdm_core.reports.student_pages import student_pages
 from cdm_core.teaching.evidence import evidence
 from cdm_core.teaching.follow_up import follow_ups
-from cdm_core.teaching.verdicts import SIGNS, VERDICTS
 from cdm_core.teaching.view import ClassView, question_labels
 
 _MOST_LISTED = 3000

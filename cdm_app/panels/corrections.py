@@ -67,10 +67,7 @@ def _scoring(uploads: Uploads) -> None:
         pass_mark = _PASS_MARKS[kept(st.selectbox, "Counts as right", "read.pass", "Full marks", list(_PASS_MARKS))]
         encoding = _choice("Text encoding", "encoding", options.encoding, _ENCODINGS)
     categorical = kept(
-        st.checkbox,
-        "The cells are ratings or survey answers, not marks",
-        "read.categorical",
-        options.categorical,
+        st.checkbox, "The cells are ratings or survey answers, not marks", "read.categorical", options.categorical
     )
     changes: dict = {"attempt": attempt, "blank": blank, "pass_mark": pass_mark, "encoding": encoding}
     uploads.options = replace(options, categorical=categorical, **changes)

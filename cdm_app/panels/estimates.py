@@ -35,10 +35,7 @@ def mastery(results: Results) -> None:
         show.download_table("profiles.csv", "profiles", lambda: results.profiles, type="tertiary")
         if spec.is_diagnostic:
             show.download_table(
-                "Every profile's probability",
-                "profile_probabilities",
-                results.profile_probabilities,
-                type="tertiary",
+                "Every profile's probability", "profile_probabilities", results.profile_probabilities, type="tertiary"
             )
 
 

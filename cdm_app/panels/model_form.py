@@ -11,7 +11,7 @@ from cdm_app.state import forget_values, kept, remember, workspace
 from cdm_core import limits
 from cdm_core.analysis.class_count import compare_class_counts
 from cdm_core.analysis.components import principal_components
-from cdm_core.choices import CLASS_MODELS, MODELS, STRUCTURES, Choice
+from cdm_core.choices import CLASS_MODELS, MODELS, STRUCTURES, Choice, suggested_structure
 from cdm_core.data import QMatrix
 from cdm_core.datasets import Dataset
 from cdm_core.errors import InputError
@@ -19,8 +19,6 @@ from cdm_core.models.priors import Prior
 from cdm_core.models.profiles import prerequisite_layers
 from cdm_core.models.spec import ModelSpec, Pairs
 from cdm_core.plots import comparisons, items, settings
-
-_MOST_SKILLS_FOR_FREE_SHARES = 8
 
 
 def choose(label: str, key: str, default: str, choices: Mapping[str, Choice]) -> str:
@@ -36,15 +34,11 @@ def panel(dataset: Dataset) -> ModelSpec:
     left, right = st.columns(2)
     with left:
         model = choose(
-            "Model",
-            "data.model",
-            truth.model if truth else usual,
-            MODELS if dataset.qmatrix else CLASS_MODELS,
+            "Model", "data.model", truth.model if truth else usual, MODELS if dataset.qmatrix else CLASS_MODELS
         )
     if dataset.qmatrix and model not in CLASS_MODELS:
-        many = len(dataset.qmatrix.skills) > _MOST_SKILLS_FOR_FREE_SHARES
         with right:
-            default = truth.structure if truth else "higher-order" if many else "free"
+            default = truth.structure if truth else suggested_structure(len(dataset.qmatrix.skills))
             structure = choose("How the skills go together", "data.structure", default, STRUCTURES)
         hierarchy = (
             _prerequisites(dataset.qmatrix, truth.hierarchy if truth else ()) if structure == "hierarchy" else ()
@@ -72,11 +66,7 @@ def _prerequisites(qmatrix: QMatrix, known: Pairs) -> Pairs:
         others = [other for other in qmatrix.skills if other != skill]
         default = [before for before, after in known if after == skill]
         needed = kept(
-            controls.multiselect,
-            f"**{show.plain(skill)}** needs first",
-            f"data.needs.{skill}",
-            default,
-            others,
+            controls.multiselect, f"**{show.plain(skill)}** needs first", f"data.needs.{skill}", default, others
         )
         pairs += [(before, skill) for before in needed]
     if not pairs:
@@ -108,11 +98,7 @@ def _item_groups(dataset: Dataset, classes: int) -> Pairs:
         with st.container(horizontal=True):
             show.download_table("loadings.csv", "loadings", lambda: table, type="tertiary")
             st.button(
-                "Undo my changes",
-                on_click=forget_values,
-                args=(key,),
-                type="tertiary",
-                disabled=key not in values,
+                "Undo my changes", on_click=forget_values, args=(key,), type="tertiary", disabled=key not in values
             )
     with right:
         show.chart(items.loadings(table), "loadings")

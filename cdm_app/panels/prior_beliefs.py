@@ -21,10 +21,20 @@ def belief(name: str, key: str) -> Beta:
     return prior
 
 
-def single_items(base: Prior, items: tuple[str, ...]) -> tuple[ItemPrior, ...]:
+def _all_own_priors() -> tuple[ItemPrior, ...]:
+    """As set here, or else as loaded from a file or carried from an earlier class."""
+    values = workspace().values
+    return values.get(_OWN_PRIORS, (values.get("prior.base") or Prior()).items)
+
+
+def own_priors(items: tuple[str, ...]) -> tuple[ItemPrior, ...]:
+    names = set(items)
+    return tuple(own for own in _all_own_priors() if own.item in names)
+
+
+def single_items(items: tuple[str, ...]) -> tuple[ItemPrior, ...]:
     values, names = workspace().values, set(items)
-    every = Prior(items=values.get(_OWN_PRIORS, base.items))
-    known = Prior(items=tuple(own for own in every.items if own.item in names))
+    every, known = Prior(items=_all_own_priors()), Prior(items=own_priors(items))
     if unknown := [own.item for own in every.items if own.item not in names]:
         st.warning(
             show.plain(

@@ -8,7 +8,8 @@ from cdm_app.panels.prior_influence import one_kind
 from cdm_app.panels.study_runs import run_button
 from cdm_app.state import kept, remember, workspace
 from cdm_core.analysis.results import Results
-from cdm_core.analysis.robustness import LOWER, UPPER, alternative_priors
+from cdm_core.analysis.robustness import alternative_priors
+from cdm_core.analysis.verdicts import USUAL
 from cdm_core.data.text import counted
 from cdm_core.errors import InputError
 from cdm_core.lab.comparison import can_compare, compare_priors, fit_label
@@ -16,12 +17,12 @@ from cdm_core.lab.sweep import Sweep, dials
 from cdm_core.models.priors import PRESETS
 from cdm_core.plots import lab
 
-_RULE = f"A verdict needs a probability of at least {UPPER:.0%} or at most {LOWER:.0%}."
+_RULE = f"A verdict needs a probability of at least {USUAL.upper:.0%} or at most {USUAL.lower:.0%}."
 
 
 def _refit(results: Results) -> None:
     fit = results.fit
-    priors = (PRESETS if fit.spec.model not in ("lca", "mixed-membership") else {}) | alternative_priors(fit.spec)
+    priors = (PRESETS if fit.spec.has_ladders else {}) | alternative_priors(fit.spec)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Another prior", [name for name in priors if priors[name] != fit.spec.prior], width=240)
         if st.button("Fit with this prior", icon=":material/play_arrow:"):

@@ -39,12 +39,7 @@ def panel() -> None:
 def _own_design(seed: int) -> Design:
     with st.container(horizontal=True):
         model = kept(
-            st.selectbox,
-            "Model",
-            "simulate.model",
-            "dina",
-            list(MODELS),
-            format_func=lambda name: MODELS[name].label,
+            st.selectbox, "Model", "simulate.model", "dina", list(MODELS), format_func=lambda name: MODELS[name].label
         )
         items = kept(st.number_input, "Questions", "simulate.items", 16, 2, limits.MAX_ITEMS)
         if model in DIAGNOSTIC_MODELS:
@@ -70,12 +65,7 @@ def _diagnostic_design(model: str, items: int) -> Design:
         kept(st.number_input, "Skills", "simulate.skills", 4, 1, limits.MAX_SKILLS), items
     )
     structure = kept(
-        st.selectbox,
-        "Skills are",
-        "simulate.structure",
-        "higher-order",
-        list(_DEPENDENCE),
-        format_func=_DEPENDENCE.get,
+        st.selectbox, "Skills are", "simulate.structure", "higher-order", list(_DEPENDENCE), format_func=_DEPENDENCE.get
     )
     chain = tuple(zip(qmatrix.skills, qmatrix.skills[1:], strict=False)) if structure == "hierarchy" else ()
     return Design(ModelSpec(model=model, structure=structure, hierarchy=chain), 1, qmatrix)

@@ -63,8 +63,7 @@ def _from_file(uploads: Uploads, items: Sequence[str]) -> QMatrix | None:
             return None
         qmatrix = align_qmatrix(given, items, by_position=True)
     st.success(
-        show.plain(f"Every question has its skills: {', '.join(qmatrix.skills)}."),
-        icon=":material/check_circle:",
+        show.plain(f"Every question has its skills: {', '.join(qmatrix.skills)}."), icon=":material/check_circle:"
     )
     if len(items) <= MOST_QUESTIONS_TICKED and st.button("Change the skills here", icon=":material/edit:"):
         fill_editor(qmatrix, "skills")

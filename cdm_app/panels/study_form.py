@@ -8,7 +8,7 @@ import streamlit as st
 from cdm_app import show
 from cdm_app.state import kept, remember, workspace
 from cdm_core import limits
-from cdm_core.choices import DIAGNOSTIC_MODELS, MODELS, STRUCTURES
+from cdm_core.choices import DIAGNOSTIC_MODELS, MODELS, STRUCTURES, WITHOUT_LADDERS
 from cdm_core.errors import InputError
 from cdm_core.lab.study import QUALITIES, Study
 from cdm_core.models.priors import PRESETS, Prior, preset_name
@@ -27,7 +27,7 @@ def _several(label: str, name: str, default: list[Any], choices: list[Any], **op
 
 def _priors(model: str) -> dict[str, Prior | None]:
     """The presets, no prior at all, and the prior of the fit on show if that is the user's own."""
-    priors: dict[str, Prior | None] = {"flat": Prior()} if model in ("lca", "mixed-membership") else dict(PRESETS)
+    priors: dict[str, Prior | None] = {"flat": Prior()} if model in WITHOUT_LADDERS else dict(PRESETS)
     if (results := workspace().results) and preset_name(own := results.fit.spec.prior) == "custom":
         priors["my last fit's"] = own.changed(items=())  # simulated questions are not the user's
     return priors | {"maximum likelihood": None}

@@ -37,7 +37,7 @@ def compare_class_counts(
     if model not in ("lca", "ordered-lca") or len(counts) < 2:
         raise InputError("Comparing needs at least two numbers of classes, under lca or ordered-lca.")
     specs = [ModelSpec(model=model, prior=prior, classes=count) for count in counts]
-    present = dataset.responses.answered.sum(axis=1) > 0
+    present = dataset.responses.present
     rows, pointwise = [], {}
     for number, (count, sized) in enumerate(zip(counts, specs, strict=True)):
         ml = analyse(dataset, sized, "ml")
@@ -52,16 +52,7 @@ def compare_class_counts(
     by_person = pd.DataFrame(pointwise, dtype=float)
     behind = by_person.sub(by_person[by_person.sum().idxmax()], axis=0) if pointwise else by_person
     table = pd.DataFrame(rows).assign(elpd_loo=by_person.sum(), elpd_se=behind.std() * np.sqrt(present.sum()))
-    columns = [
-        "classes",
-        "log_likelihood",
-        "parameters",
-        "bic",
-        "elpd_loo",
-        "elpd_se",
-        "entropy",
-        "converged",
-    ]
+    columns = ["classes", "log_likelihood", "parameters", "bic", "elpd_loo", "elpd_se", "entropy", "converged"]
     return _recommend(table.reindex(columns=columns))
 
 

@@ -27,11 +27,7 @@ def convergence_report(fit: Fit) -> list[str]:
             f"The fit converged: {fit.draws.chains} runs from different starts agree (largest R-hat "
             f"{found.max_rhat:.3f}), and every estimate rests on at least {found.min_ess:,.0f} effective draws."
         )
-        return [
-            verdict,
-            *([f"{divergences} That is too few to matter."] * bool(found.divergences)),
-            *class_notes(fit),
-        ]
+        return [verdict, *([f"{divergences} That is too few to matter."] * bool(found.divergences)), *class_notes(fit)]
 
     lines = [f"The fit did not converge in {found.n_draws:,} draws, so it gives no verdicts."]
     if found.max_rhat > MAX_RHAT:

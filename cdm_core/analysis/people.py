@@ -15,7 +15,7 @@ from cdm_core.progress import Progress, silent
 
 _MOST_CELLS = 1e9  # draws times classes times patterns; past it, draws are thinned
 _MOST_BLENDED_CELLS = 1e8  # mixed membership's many classes make even small data costly
-_FEWEST_DRAWS = 400
+_FEW_PATTERNS = 300  # with fewer, a student's probabilities vary much more from draw to draw
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,8 @@ def profile_probabilities(fit: Fit, answers: Ints) -> Floats:
 def _within_budget(fit: Fit, patterns: Patterns) -> Fit:
     space, (n_patterns, n_items) = fit.model.mixture_space, patterns.answers.shape
     most_cells = _MOST_CELLS if space is fit.model.space else _MOST_BLENDED_CELLS
-    return thinned(fit, max(_FEWEST_DRAWS, most_cells // (len(space.class_sizes) * (n_patterns + 4 * n_items))))
+    fewest = 1000 if n_patterns < _FEW_PATTERNS else 400
+    return thinned(fit, max(fewest, most_cells // (len(space.class_sizes) * (n_patterns + 4 * n_items))))
 
 
 def _average(fit: Fit, mixture: Mixture) -> tuple[Floats, Floats]:

@@ -147,11 +147,7 @@ class Results:
         }
         if fit.log_likelihood is not None:
             bic = float(fit.model.n_parameters * np.log(present.sum()) - 2 * fit.log_likelihood)
-            summary |= {
-                "log_likelihood": fit.log_likelihood,
-                "parameters": fit.model.n_parameters,
-                "bic": bic,
-            }
+            summary |= {"log_likelihood": fit.log_likelihood, "parameters": fit.model.n_parameters, "bic": bic}
         if found := fit.convergence:
             summary |= {
                 "draws": found.n_draws,
@@ -179,11 +175,7 @@ class Results:
 
 
 def analyse(
-    dataset: Dataset,
-    spec: ModelSpec,
-    method: str = "auto",
-    seed: int = 1,
-    progress: Progress = silent,
+    dataset: Dataset, spec: ModelSpec, method: str = "auto", seed: int = 1, progress: Progress = silent
 ) -> Results:
     """Fits, and works out each student's results now, while progress is still being shown."""
     results = Results(dataset, run_fit(dataset.responses, dataset.qmatrix, spec, method, seed, progress))

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from cdm_core.analysis.people import score_own_students
 from cdm_core.analysis.results import Results
+from cdm_core.analysis.verdicts import HAS_IT, NOT_YET, USUAL, Thresholds
 from cdm_core.arrays import Bools, Floats
 from cdm_core.engine.fit import Fit, run_fit
 from cdm_core.models import relabel
@@ -16,7 +17,6 @@ from cdm_core.models.priors import Beta, PooledBeta, Prior
 from cdm_core.models.spec import ModelSpec
 from cdm_core.progress import Progress, part_of, silent
 
-LOWER, UPPER = 0.2, 0.8
 NOISE = 0.03  # two fits that differ only in their seed seldom differ by more in a probability
 
 
@@ -26,7 +26,7 @@ def alternative_priors(spec: ModelSpec) -> dict[str, Prior]:
     They all pool, and learn the class's level: fixed Betas and a plain Dirichlet mislead in small classes.
     """
     default = Prior()
-    if spec.model in ("lca", "mixed-membership"):
+    if not spec.has_ladders:
         return {
             "evener classes": default.changed(concentration=3),
             "milder items": default.changed(
@@ -76,11 +76,11 @@ def alternative_probabilities(results: Results, progress: Progress = silent) -> 
 
 
 def fragile_verdicts(
-    probabilities: Floats, alternatives: Mapping[str, Floats], lower: float = LOWER, upper: float = UPPER
+    probabilities: Floats, alternatives: Mapping[str, Floats], thresholds: Thresholds = USUAL
 ) -> Bools:
     """Confident verdicts that some alternative takes back, by more than Monte Carlo error."""
-    fragile = np.zeros(probabilities.shape, dtype=bool)
+    fragile, verdicts = np.zeros(probabilities.shape, dtype=bool), thresholds.verdicts(probabilities)
     for other in alternatives.values():
-        fragile |= (probabilities >= upper) & (other < upper - NOISE)
-        fragile |= (probabilities <= lower) & (other > lower + NOISE)
+        fragile |= (verdicts == HAS_IT) & (other < thresholds.upper - NOISE)
+        fragile |= (verdicts == NOT_YET) & (other > thresholds.lower + NOISE)
     return fragile

@@ -12,11 +12,8 @@ _MOST_WORK = 2e10
 
 def some_students(fit: Fit, most: float) -> tuple[Ints, list[str]]:
     """The answers of those who were present, or of a random `most` of them with a note that says so."""
-    rows = np.flatnonzero(fit.present)
-    if len(rows) <= most:
-        return fit.responses.answers[rows], []
-    chosen = np.random.default_rng(fit.seed).choice(rows, int(most), replace=False)
-    return fit.responses.answers[chosen], [f"This uses a random {len(chosen):,} of the {len(rows):,} students."]
+    answers, present = fit.responses.some_present(most, np.random.default_rng(fit.seed)), fit.present.sum()
+    return answers, [f"This uses a random {len(answers):,} of the {present:,} students."] * bool(len(answers) < present)
 
 
 def affordable(fit: Fit, students: int, budget: float, fewest: int, most: int) -> Fit:

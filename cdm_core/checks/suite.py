@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from cdm_core.analysis.results import Results
 from cdm_core.arrays import one_blas_thread
 from cdm_core.checks.accuracy import classification_accuracy
-from cdm_core.checks.comparison import leave_one_out
 from cdm_core.checks.findings import Findings
 from cdm_core.checks.indices import fit_indices
+from cdm_core.checks.leave_one_out import leave_one_out
 from cdm_core.checks.person_fit import person_fit
 from cdm_core.checks.predictive import predictive_checks
 from cdm_core.checks.qmatrix import validate_qmatrix

@@ -14,10 +14,7 @@ from cdm_core.resources import APP_SCRIPT
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next free one")
     parser.add_argument(
-        "--host",
-        default="127.0.0.1",
-        metavar="ADDRESS",
-        help="any address but loopback asks visitors for a code",
+        "--host", default="127.0.0.1", metavar="ADDRESS", help="any address but loopback asks visitors for a code"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 

@@ -32,20 +32,14 @@ def _findings() -> Iterator[tuple[str, str]]:
     if own := toolchain.own_cmdstan():
         yield f"CmdStan: your own, in {own}", ""
     elif toolchain.is_fetched():
-        yield (
-            f"CmdStan {toolchain.CMDSTAN_VERSION}, building with {toolchain.processor_flags() or 'stock flags'}",
-            "",
-        )
+        yield (f"CmdStan {toolchain.CMDSTAN_VERSION}, building with {toolchain.processor_flags() or 'stock flags'}", "")
     else:
         yield "CmdStan: not fetched", f"Run cdm setup with a network, or set {toolchain.CMDSTAN_SETTING}."
     for program in build.programs():
         if build.is_built(program):
             yield f"Stan program {program}: built, and starts", ""
         else:
-            yield (
-                f"Stan program {program}: not built, or damaged",
-                "Run cdm setup, or let the next fit build it.",
-            )
+            yield (f"Stan program {program}: not built, or damaged", "Run cdm setup, or let the next fit build it.")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -19,10 +19,10 @@ def run(args: argparse.Namespace) -> int:
     from dataclasses import replace
 
     from cdm_core.analysis.robustness import alternative_probabilities
+    from cdm_core.analysis.verdicts import Thresholds
     from cdm_core.reports.files import OutputFolder
     from cdm_core.reports.saved import load
     from cdm_core.reports.teacher import REPORT_FILES, STUDENT_PAGES, report_files
-    from cdm_core.teaching.verdicts import Thresholds
     from cdm_core.teaching.view import ClassView
 
     results = load(args.analysis)

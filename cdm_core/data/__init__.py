@@ -1,8 +1,8 @@
 """Answers and Q-matrices, and reading them from files.
 
 Answers pass through `files` (bytes to a grid), `table` and `shapes` (where the table is, and its shape),
-`wide`, `long` and `roles` (what each column is for), `rows` and `roster` (who the students are), then `keys`
-and `scoring`. `reading` runs these steps.
+`wide`, `exports`, `long` and `roles` (what each column is for), `rows` and `roster` (who the students are), then
+`keys` and `scoring`, or `categories`. `reading` runs these steps.
 """
 
 from cdm_core.data.cohorts import combine
@@ -16,7 +16,7 @@ from cdm_core.data.reading import ColumnRole, Preview, Reading, preview, read_an
 from cdm_core.data.responses import MISSING, Responses
 from cdm_core.data.skills import find_qmatrix, read_qmatrix
 from cdm_core.data.source import Source
-from cdm_core.data.tables import csv_bytes
+from cdm_core.data.writing import csv_bytes
 
 __all__ = [
     "MISSING",

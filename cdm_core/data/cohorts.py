@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from cdm_core.data.categories import ordered_labels
 from cdm_core.data.matching import match_items
 from cdm_core.data.reading import Reading, headline
 from cdm_core.data.responses import MISSING, Responses
-from cdm_core.data.scoring import ordered_labels
 from cdm_core.data.text import listed
 from cdm_core.errors import InputError
 
@@ -37,7 +37,7 @@ def combine(readings: Mapping[str, Reading]) -> Reading:
     students = tuple(student for part in parts for student in part.students)
     ids = tuple(id_ for part in parts for id_ in part.ids)
     responses = Responses(students, ids, items, np.vstack(answers), categories)
-    totals = headline(int(responses.answered.any(axis=1).sum()), len(students), len(items))
+    totals = headline(int(responses.present.sum()), len(students), len(items))
     notes = [f"{label}: {note}" for label, reading in readings.items() for note in reading.notes]
     return Reading(
         responses=responses,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cdm_core.data import scoring, words
+from cdm_core.data.categories import as_categories
 from cdm_core.data.grid import Column, Grid
 from cdm_core.data.layout import Layout, Question
 from cdm_core.data.options import IDENTITY_ROLES, Role
@@ -33,7 +34,7 @@ def responses_from_frame(frame: pd.DataFrame, categorical: bool = False) -> Resp
         return f"cell in row {table.rows[row] + 1} ({question.name}, {students[row]})"
 
     if categorical:
-        scored = scoring.categories(questions, place)
+        scored = as_categories(questions, place)
     else:
         for question in questions:
             stray = question.cells.answered & ~np.isin(question.cells.numbers, (0, 1))

@@ -119,6 +119,11 @@ class Column:
     def text(self, index: int) -> str:
         return self.values[self._factors[0][index]]
 
+    def only_value(self) -> str:
+        """Empty if the answered cells vary, as a key does between versions of a test."""
+        values = set(self.texts[self.answered])
+        return values.pop() if len(values) == 1 else ""
+
     def take(self, indices: Ints | Bools | slice) -> "Column":
         position = self.position if isinstance(self.position, int) else self.position[indices]
         return Column(self.grid, self.heading, self.rows[indices], position)

@@ -13,9 +13,9 @@ from cdm_core.data.grid import Column, refuse_extent
 from cdm_core.data.layout import Layout, Question, told_apart
 from cdm_core.data.options import IDENTITY_ROLES, Role
 from cdm_core.data.platforms import BLACKBOARD
+from cdm_core.data.roles import complete_roles
 from cdm_core.data.table import Table
 from cdm_core.data.text import fold, is_number, quoted
-from cdm_core.data.wide import complete_roles, only_value
 from cdm_core.errors import InputError
 
 _BLOCK = (Role.ITEM, Role.ITEM, Role.ANSWER, Role.MAXIMUM, Role.SCORE, Role.SCORE)
@@ -118,7 +118,7 @@ def _pivot(layout: Layout, parts: dict[Role, list[Column]], blocks: int) -> Layo
             _gather(scores, found) if scores else answers[0],
             chosen=answers[0] if scores and answers else None,
             maximum=maxima[0].numbers if maxima else np.nan,
-            key=only_value(keys[0]) if keys else "",
+            key=keys[0].only_value() if keys else "",
         )
         is_poll = bool(scores and keys and not keys[0].answered.any() and not np.nansum(question.cells.numbers))
         is_worthless = bool(maxima and maxima[0].answered.any() and not np.nansum(question.maximum))

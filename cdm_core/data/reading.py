@@ -7,19 +7,14 @@ import numpy as np
 
 from cdm_core import limits
 from cdm_core.data import scoring
+from cdm_core.data.categories import as_categories, holds_categories
 from cdm_core.data.files import naming, read_grids, sheets_to_try
 from cdm_core.data.grid import Grid, Texts, letter
 from cdm_core.data.keys import with_keys
 from cdm_core.data.layout import Layout, Question
 from cdm_core.data.options import WORK_IT_OUT, ReadOptions, Role
 from cdm_core.data.responses import Responses, refuse_repeats
-from cdm_core.data.roster import (
-    names_and_ids,
-    note_namesakes,
-    one_attempt_each,
-    refuse_unrecognised_long,
-    submitted,
-)
+from cdm_core.data.roster import names_and_ids, note_namesakes, one_attempt_each, refuse_unrecognised_long, submitted
 from cdm_core.data.rows import student_rows
 from cdm_core.data.shapes import answers_sheet, find_layout
 from cdm_core.data.source import Source
@@ -109,8 +104,8 @@ def _read(layout: Layout, outline: Outline, options: ReadOptions) -> Reading:
     def place(question: Question, row: int) -> str:
         return f"cell {question.cells.address(row)} ({question.name}, {students[row]})"
 
-    if options.categorical and scoring.holds_categories(layout):
-        scored = scoring.categories(layout.questions, place)
+    if options.categorical and holds_categories(layout):
+        scored = as_categories(layout.questions, place)
     else:
         scored = scoring.right_or_wrong(layout, sat, options, place, notes)
     totals = headline(int(sat.sum()), len(sat), len(items))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,16 @@ class Responses:
     def answered(self) -> Bools:
         return self.answers != MISSING
 
+    @cached_property
+    def present(self) -> Bools:
+        """Who answered anything. The others are left out of the likelihood."""
+        return frozen(self.answered.any(axis=1), np.bool_)
+
+    def some_present(self, most: float, rng: np.random.Generator) -> Ints:
+        """The answers of those who were present, or of a random `most` of them."""
+        answers = self.answers[self.present]
+        return answers if len(answers) <= most else rng.choice(answers, int(most), replace=False)
+
     @property
     def category_counts(self) -> Ints:
         return np.array([len(labels) for labels in self.categories])
@@ -58,6 +69,10 @@ class Responses:
             for item, labels, column in zip(self.items, self.categories, self.answers.T, strict=True)
         }
         return pd.concat([self.roster(), pd.DataFrame(cells)], axis=1)
+
+
+def with_ids_of_namesakes(names: pd.Series, ids: pd.Series) -> pd.Series:
+    return names.mask(names.duplicated(keep=False) & (ids != ""), names + " (" + ids + ")")
 
 
 def refuse_repeats(names: tuple[str, ...], thing: str) -> None:

@@ -1,4 +1,4 @@
-"""Which columns say who a row belongs to: by heading where it is known, otherwise by content."""
+"""What the columns other than the questions are for: by heading where it is known, otherwise by content."""
 
 import re
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ import numpy as np
 from cdm_core.data import words
 from cdm_core.data.grid import Column
 from cdm_core.data.options import IDENTITY_ROLES, NAME_ROLES, Role
+from cdm_core.data.platforms import Platform
 from cdm_core.data.table import Table
 from cdm_core.data.text import fold, number, word
 
@@ -45,7 +46,7 @@ def is_identifier(column: Column) -> bool:
     return _is_names(sample) or _is_codes(sample) or _is_counter(sample)
 
 
-def identity_roles(table: Table, roles: dict[int, Role], unknown: Iterable[int], surname_first: bool) -> None:
+def _identity_roles(table: Table, roles: dict[int, Role], unknown: Iterable[int], surname_first: bool) -> None:
     """Fill in `roles` for names and IDs among the `unknown` columns, where headings supplied none."""
     samples = {position: table.columns[position].take(_SAMPLE) for position in unknown}
     if not _filled(table, roles, NAME_ROLES):
@@ -65,7 +66,7 @@ def identity_roles(table: Table, roles: dict[int, Role], unknown: Iterable[int],
         roles.update(dict.fromkeys(unique[:1], Role.ID) or dict.fromkeys(worded[:1], Role.NAME))
 
 
-def keep_one_name(table: Table, roles: dict[int, Role]) -> None:
+def _keep_one_name(table: Table, roles: dict[int, Role]) -> None:
     """Of several columns headed as the whole name, keep the fullest. One that holds codes is an ID."""
     names = [position for position, role in roles.items() if role == Role.NAME]
     has_parts = {Role.FIRST_NAME, Role.LAST_NAME} <= set(roles.values())
@@ -111,3 +112,19 @@ def _is_counter(column: Column) -> bool:
     rises = len(values) > 1 and values.max() > 1 and bool((np.diff(values) > 0).all())
     differ = len(set(values)) == len(values) > 1
     return rises or (differ and (len(values) > 4 or (values.min() > 1 and values.max() > 9)))
+
+
+def complete_roles(table: Table, settled: dict[int, Role], platform: Platform | None) -> dict[int, Role]:
+    """A role for every column, given those of the questions and those that the user chose."""
+    roles = evident_roles(table, settled) | settled
+    first_question = min(at for at, role in roles.items() if role in (Role.QUESTION, Role.ITEM, Role.SCORE))
+    leading = [position for position in table.columns if position < first_question and position not in roles]
+    _identity_roles(table, roles, leading, surname_first=bool(platform and platform.surname_first))
+    return {position: (roles | settled).get(position, Role.IGNORE) for position in table.columns}
+
+
+def evident_roles(table: Table, settled: dict[int, Role]) -> dict[int, Role]:
+    found = {at: evident_role(column) for at, column in table.columns.items() if at not in settled}
+    roles = {position: role for position, role in found.items() if role}
+    _keep_one_name(table, roles)
+    return roles

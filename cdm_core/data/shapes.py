@@ -2,6 +2,7 @@
 
 from cdm_core import limits
 from cdm_core.data import words
+from cdm_core.data.exports import platform_layout
 from cdm_core.data.grid import Grid
 from cdm_core.data.layout import Layout
 from cdm_core.data.long import long_layout
@@ -9,7 +10,7 @@ from cdm_core.data.options import ReadOptions
 from cdm_core.data.roles import IDENTITY_HEADINGS
 from cdm_core.data.table import Table, find_table, question_label_share, transposed
 from cdm_core.data.text import word
-from cdm_core.data.wide import plain_layout, platform_layout
+from cdm_core.data.wide import plain_layout
 from cdm_core.errors import InputError
 
 _KNOWN_HEADINGS = IDENTITY_HEADINGS | words.QUESTION

@@ -109,6 +109,5 @@ NO = frozenset({"no", "n", "false"})
 
 _QUESTION_PREFIX = "|".join(sorted({*QUESTION, "questão", "q", "qn", "qu", "no", "nr", "#"}))
 QUESTION_LABEL = re.compile(
-    rf"(?:(?:{_QUESTION_PREFIX})[ ._#-]*)?0*(?P<number>\d+(?:\.\d+)*) ?\(?(?P<part>[a-z]?)[.):]?",
-    re.IGNORECASE,
+    rf"(?:(?:{_QUESTION_PREFIX})[ ._#-]*)?0*(?P<number>\d+(?:\.\d+)*) ?\(?(?P<part>[a-z]?)[.):]?", re.IGNORECASE
 )

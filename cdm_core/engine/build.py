@@ -121,8 +121,7 @@ def _make(tools: toolchain.Toolchain, arguments: list[str], progress: Progress) 
         [make, "-C", tools.cmdstan.as_posix(), *arguments],
         tools.environment,
         lambda seconds: progress(
-            "Building the model for this computer (once, a minute or two)",
-            min(seconds / _TYPICAL_BUILD_SECONDS, 0.95),
+            "Building the model for this computer (once, a minute or two)", min(seconds / _TYPICAL_BUILD_SECONDS, 0.95)
         ),
     )
     if not worked:

@@ -41,8 +41,7 @@ class Fit:
 
     @property
     def present(self) -> Bools:
-        """Who answered anything. The others are left out of the likelihood."""
-        return self.responses.answered.sum(axis=1) > 0
+        return self.responses.present
 
 
 def prepare(responses: Responses, qmatrix: QMatrix | None, spec: ModelSpec) -> tuple[Model, Patterns]:
@@ -50,7 +49,7 @@ def prepare(responses: Responses, qmatrix: QMatrix | None, spec: ModelSpec) -> t
     if spec.is_diagnostic and qmatrix and qmatrix.items != responses.items:
         raise InputError("The Q-matrix must list the questions of the answers, in the same order.")
     model = assemble(spec, responses.items, responses.categories, qmatrix)
-    patterns = Patterns.of(responses.answers[responses.answered.any(axis=1)])
+    patterns = Patterns.of(responses.answers[responses.present])
     limits.refuse_above(
         limits.MAX_PATTERNS_TIMES_CLASSES,
         len(patterns.counts) * len(model.mixture_space.class_sizes),
@@ -76,6 +75,10 @@ def run_fit(
     model, patterns = prepare(responses, qmatrix, spec)
     planned, mixture = plan(model, patterns, method), model.mixture(patterns)
 
+    unlabelled = progress
+    if planned.is_long:
+        progress = part_of(unlabelled, f"About {planned.wait} in all", 0, 1)
+
     def finished(draws: Draws, used: str, converged: bool, **evidence: Any) -> Fit:
         skills = qmatrix if spec.is_diagnostic else None
         return Fit(responses, skills, model, draws, used, seed, converged, time.perf_counter() - began, **evidence)
@@ -96,6 +99,6 @@ def run_fit(
             if check.passed or method == "approximate":
                 return finished(draws, "approximate", check.passed, approximation=check)
             wait = plan(model, patterns, "nuts").wait
-            progress = part_of(progress, f"The approximation failed its check, so this will take about {wait}", 0, 1)
+            progress = part_of(unlabelled, f"The approximation failed its check, so this will take about {wait}", 0, 1)
         draws, convergence = nuts.sample(model, mixture, optima, seed, progress)
         return finished(draws, "nuts", convergence.converged, convergence=convergence)

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -29,11 +28,7 @@ class _Worker:
     def __init__(self, modules: Sequence[str]) -> None:
         command, environment = python_module("cdm_core.engine.worker")
         self.process = subprocess.Popen(
-            [*command, *modules],
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
+            [*command, *modules], env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
 
     def run(self, work: Callable[..., Any], progress: Callable[[str, float], None]) -> tuple[State, Any]:
@@ -79,7 +74,6 @@ class Job:
     fraction: float = 0
     result: Any = None
     error: str = ""
-    started: float = 0
     _worker: _Worker | None = field(default=None, repr=False)
     _in_background: bool = False
     _finished: threading.Event = field(default_factory=threading.Event, repr=False)
@@ -149,7 +143,7 @@ class JobRunner:
             job = self._waiting.pop(0)
             spare, self._spare = self._spare, None
             job._worker = spare if spare and spare.is_reusable() else _Worker(self._modules)
-            job.state, job.started = "running", time.monotonic()
+            job.state = "running"
             self._running.append(job)
             threading.Thread(target=self._run, args=(job, job._worker), daemon=True).start()
 

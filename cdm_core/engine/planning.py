@@ -7,6 +7,7 @@ from cdm_core.errors import InputError
 from cdm_core.models.mixture import Patterns
 from cdm_core.models.model import Model
 
+_LONG_SECONDS = 30
 _LONGEST_NUTS_SECONDS = 60
 _MOST_APPROXIMATED_PARAMETERS = 2500
 
@@ -16,6 +17,11 @@ class Plan:
     method: str
     seconds: float  # on the two-core computer of docs/performance.md
     approximate_draws: int
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the user should be told the wait."""
+        return self.seconds >= _LONG_SECONDS
 
     @property
     def wait(self) -> str:

@@ -9,15 +9,16 @@ import pandas as pd
 from cdm_core.analysis.estimates import all_parameters
 from cdm_core.analysis.people import score_own_students
 from cdm_core.analysis.results import Results
-from cdm_core.analysis.robustness import LOWER, NOISE, UPPER, alternative_priors, mean_draw, numbered_like
+from cdm_core.analysis.robustness import NOISE, alternative_priors, mean_draw, numbered_like
+from cdm_core.analysis.verdicts import HAS_IT, NOT_YET, UNCLEAR, USUAL, VERDICTS
 from cdm_core.arrays import Floats
 from cdm_core.engine.fit import Fit
 from cdm_core.errors import InputError
 from cdm_core.models.model import Draws
 from cdm_core.models.priors import preset_name
 
-SKILL_VERDICTS = ("has it", "unclear", "not yet")
-CLASS_VERDICTS = ("in the class", "unclear", "not in it")
+_SKILL_WORDS = np.array([verdict.lower() for verdict in VERDICTS])
+_CLASS_WORDS = np.array(["not in it", "unclear", "in the class", "not assessed"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,25 +83,20 @@ def compare_priors(fits: Sequence[Results], labels: Sequence[str] | None = None)
     return compare_outcomes(fits[0], dict(zip(labels, outcomes, strict=True)), "fit")
 
 
-def _verdicts(probabilities: Floats, words: Sequence[str]) -> np.ndarray:
-    cases = [probabilities >= UPPER, probabilities > LOWER, probabilities <= LOWER]
-    return np.select(cases, list(words), "not assessed")
-
-
 def compare_outcomes(
     baseline: Results, outcomes: Mapping[str, Outcome] | Mapping[float, Outcome], by: str
 ) -> Comparison:
     """A change is `borderline` if the probability moved by no more than Monte Carlo error could move it."""
     fit, before = baseline.fit, baseline.scores.traits
-    words = SKILL_VERDICTS if fit.spec.is_diagnostic else CLASS_VERDICTS
-    old, roster = _verdicts(before, words), fit.responses.roster()
+    words = _SKILL_WORDS if fit.spec.is_diagnostic else _CLASS_WORDS
+    old, roster = words[USUAL.verdicts(before)], fit.responses.roster()
     estimates, counts, changes = [], [], []
     for label, outcome in outcomes.items():
-        after, new = outcome.probabilities, _verdicts(outcome.probabilities, words)
+        after, new = outcome.probabilities, words[USUAL.verdicts(outcome.probabilities)]
         changed = old != new
         students, traits = np.nonzero(changed)
         estimates.append(outcome.estimates.assign(**{by: label}))
-        totals = {word: int((new == word).sum()) for word in words}
+        totals = {word: int((new == word).sum()) for word in words[[HAS_IT, UNCLEAR, NOT_YET]].tolist()}
         counts.append({by: label} | totals | {"changed": len(students), "students": len({*students})})
         details = {
             by: label,

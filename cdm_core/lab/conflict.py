@@ -9,7 +9,7 @@ from cdm_core.analysis.prior_shapes import share_draws
 from cdm_core.arrays import Bools, Floats
 from cdm_core.data.responses import MISSING
 from cdm_core.datasets import Dataset
-from cdm_core.lab.predictive import model_of, prior_draws, simulated_classes, some_students
+from cdm_core.lab.predictive import model_of, prior_draws, simulated_classes
 from cdm_core.models.spec import ModelSpec
 
 LEVEL = 0.05
@@ -54,7 +54,7 @@ def prior_conflict(dataset: Dataset, spec: ModelSpec, seed: int = 1) -> Conflict
     from scipy.stats import rankdata  # slow to import
 
     model, rng = model_of(dataset, spec), np.random.default_rng([seed, 2])
-    answers = some_students(dataset.responses.answers, _MOST_STUDENTS, rng)
+    answers = dataset.responses.some_present(_MOST_STUDENTS, rng)
     answered = answers != MISSING
     draws = prior_draws(model, share_draws(model, _CLASSES, seed), rng)
     parts = [_summaries(answers[None] > 0, answered)]

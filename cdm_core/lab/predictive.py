@@ -55,12 +55,6 @@ def prior_draws(model: Model, shares: Floats, rng: np.random.Generator) -> Draws
     return Draws(from_log_odds(log_odds), shares)
 
 
-def some_students(answers: Ints, most: int, rng: np.random.Generator) -> Ints:
-    """The rows of those who answered anything, or a random `most` of them."""
-    present = answers[(answers != MISSING).any(axis=1)]
-    return present if len(present) <= most else rng.choice(present, most, replace=False)
-
-
 def simulated_classes(model: Model, draws: Draws, answered: Bools, rng: np.random.Generator) -> Iterator[Bools]:
     """Positive answers, in blocks of draws by students by items. Every class leaves the same cells empty."""
     for some in chunks(len(draws), _CELLS_AT_ONCE // answered.size):
@@ -75,7 +69,7 @@ def simulated_classes(model: Model, draws: Draws, answered: Bools, rng: np.rando
         yield (rng.random(chance.shape, dtype=np.float32) < chance) & answered
 
 
-def share_of(count: Ints, total: Ints) -> Floats:
+def _share_of(count: Ints, total: Ints) -> Floats:
     return count / np.where(total > 0, total, np.nan)
 
 
@@ -87,7 +81,7 @@ def prior_predictive(dataset: Dataset, spec: ModelSpec, shares: Floats | None = 
     model, rng = model_of(dataset, spec), np.random.default_rng(0)
     shares = share_draws(model) if shares is None else shares
     n_items, given = len(model.item_names), dataset.responses.answers
-    answered = some_students(given, _MOST_STUDENTS, rng) != MISSING
+    answered = dataset.responses.some_present(_MOST_STUDENTS, rng) != MISSING
     affordable = 200 if _has_guess_and_slip_only(model) else 40 if spec.prior.effects else 100
     count = min(affordable, max(20, 2 * _CELLS_AT_ONCE // answered.size))
     draws = prior_draws(model, shares[:count], rng)
@@ -99,11 +93,11 @@ def prior_predictive(dataset: Dataset, spec: ModelSpec, shares: Floats | None = 
     def by_score(totals: Ints) -> Floats:
         return np.bincount(totals // width, minlength=len(starts)) / len(totals)
 
-    present = given[dataset.responses.answered.any(axis=1)]
+    present = given[dataset.responses.present]
     scores = _beside(by_score((present > 0).sum(axis=1)), np.array([by_score(row) for row in positive.sum(axis=2)]))
     items = _beside(
-        share_of((given > 0).sum(axis=0), (given != MISSING).sum(axis=0)),
-        share_of(positive.sum(axis=1), answered.sum(axis=0)),
+        _share_of((given > 0).sum(axis=0), (given != MISSING).sum(axis=0)),
+        _share_of(positive.sum(axis=1), answered.sum(axis=0)),
     )
     return Predictive(
         pd.DataFrame({"score": starts}).join(scores), pd.DataFrame({"item": model.item_names}).join(items)

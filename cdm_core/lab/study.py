@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from cdm_core import limits
 from cdm_core.analysis import recovery
 from cdm_core.analysis.people import score_own_students
-from cdm_core.analysis.robustness import UPPER
+from cdm_core.analysis.verdicts import USUAL
 from cdm_core.arrays import Floats
 from cdm_core.choices import DIAGNOSTIC_MODELS
 from cdm_core.data import QMatrix
@@ -164,6 +164,6 @@ def _verdict_measures(probabilities: Floats, truth: Floats, of_skills: bool) -> 
         right, certainty = (probabilities > 0.5) == (truth > 0.5), np.maximum(probabilities, 1 - probabilities)
     else:
         right, certainty = probabilities.argmax(axis=1) == truth.argmax(axis=1), probabilities.max(axis=1)
-    confident = certainty >= UPPER
+    confident = certainty >= USUAL.upper
     wrong = {"confident but wrong": float(1 - right[confident].mean())} if confident.any() else {}
     return {"accuracy": float(right.mean()), "confident": float(confident.mean())} | wrong

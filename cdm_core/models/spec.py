@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import model_validator
 
 from cdm_core import limits
-from cdm_core.choices import CLASS_MODELS, DIAGNOSTIC_MODELS, MODELS, STRUCTURES
+from cdm_core.choices import CLASS_MODELS, DIAGNOSTIC_MODELS, MODELS, STRUCTURES, WITHOUT_LADDERS
 from cdm_core.errors import InputError
 from cdm_core.models.priors import Prior, Setting, preset_name
 
@@ -64,6 +64,11 @@ class ModelSpec(Setting):
         return self.model in DIAGNOSTIC_MODELS
 
     @property
+    def has_ladders(self) -> bool:
+        """Whether its items climb from a guess to one minus a slip."""
+        return self.model not in WITHOUT_LADDERS
+
+    @property
     def has_exchangeable_classes(self) -> bool:
         return self.model == "lca" and not self.groups
 
@@ -90,12 +95,11 @@ class ModelSpec(Setting):
 
     def describe_prior(self) -> str:
         prior, name = self.prior, preset_name(self.prior)
-        has_ladders = self.model not in ("lca", "mixed-membership")
         if name != "custom":
-            return f"{name} prior" if has_ladders else "flat priors"
+            return f"{name} prior" if self.has_ladders else "flat priors"
         if self.groups:
             items = f"own class {prior.own_class}, elsewhere {prior.other_classes}"
-        elif not has_ladders:
+        elif not self.has_ladders:
             items = f"answers Dirichlet({prior.answer_concentration:g})"
         elif prior.effects:
             items = "normal effects"

@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cdm_core.arrays import Floats
+from cdm_core.data.responses import with_ids_of_namesakes
 from cdm_core.plots import theme
 
 MOST_NAMED_ROWS = 60
@@ -29,7 +30,7 @@ def heatmap(
             for first in range(0, len(students), band)
         ]
     else:
-        rows = theme.labels(student_labels(students))
+        rows = theme.labels(with_ids_of_namesakes(students.iloc[:, 0], students.iloc[:, 1]))
     chart = theme.figure(
         max(240, 90 + 24 * len(rows)) if named else 640,
         y="" if named else f"{len(students):,} students, in the chosen order",
@@ -50,14 +51,7 @@ def heatmap(
         zmin=0,
         zmax=1,
         colorscale=theme.MASTERY_SCALE if of_skills else theme.SHARE_SCALE,
-        colorbar={
-            "thickness": 12,
-            "lenmode": "pixels",
-            "len": 180,
-            "y": 1,
-            "yanchor": "top",
-            "outlinewidth": 0,
-        },
+        colorbar={"thickness": 12, "lenmode": "pixels", "len": 180, "y": 1, "yanchor": "top", "outlinewidth": 0},
         xgap=2,
         ygap=2 * named,
         hoverongaps=False,
@@ -79,20 +73,13 @@ def heatmap(
             hoverinfo="skip",
         )
         chart.update_layout(
-            xaxis_range=[-0.5, len(columns) - 0.5],
-            yaxis={"autorange": False, "range": [len(rows) - 0.5, -0.5]},
+            xaxis_range=[-0.5, len(columns) - 0.5], yaxis={"autorange": False, "range": [len(rows) - 0.5, -0.5]}
         )
     return chart
 
 
 def _in_figures(values: Floats) -> np.ndarray:
     return np.char.mod("%.2f", values)
-
-
-def student_labels(students: pd.DataFrame) -> pd.Series:
-    """Names, with the ID added to tell namesakes apart."""
-    names, ids = students.iloc[:, 0], students.iloc[:, 1]
-    return names.where(~names.duplicated(keep=False) | (ids == ""), names + " (" + ids + ")")
 
 
 def shares(table: pd.DataFrame, axis_title: str) -> go.Figure:

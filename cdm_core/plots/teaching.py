@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from cdm_core.analysis.verdicts import SIGNS, VERDICTS
 from cdm_core.plots import theme
-from cdm_core.teaching.verdicts import SIGNS, VERDICTS
 
 VERDICT_COLOURS = ("#F6B26B", "#ECECEC", "#8CC3EA", "#FFFFFF")  # pale, so that dark text reads on them
 

@@ -77,14 +77,7 @@ def labels(values: Iterable[object], longest: int = _LONGEST_LABEL) -> list[str]
 def interval(table: pd.DataFrame, colour: str = GREY) -> dict[str, Any]:
     """Error bars from the columns `estimate`, `lower` and `upper`."""
     above, below = table.upper - table.estimate, table.estimate - table.lower
-    return {
-        "array": above,
-        "arrayminus": below,
-        "symmetric": False,
-        "color": colour,
-        "thickness": 1.2,
-        "width": 0,
-    }
+    return {"array": above, "arrayminus": below, "symmetric": False, "color": colour, "thickness": 1.2, "width": 0}
 
 
 def guide(chart: go.Figure, x: tuple[float, float], y: tuple[float, float]) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 import jinja2
 
+from cdm_core.analysis.verdicts import CAUTION, FRAGILE, GROUPS, SIGNS, VERDICTS
 from cdm_core.plots.teaching import VERDICT_COLOURS
-from cdm_core.teaching.verdicts import CAUTION, FRAGILE, GROUPS, SIGNS, VERDICTS
 from cdm_core.teaching.view import name_list
 
 _TEMPLATES = jinja2.Environment(

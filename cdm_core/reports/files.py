@@ -88,6 +88,11 @@ class OutputFolder:
             for name in outdated:
                 (self._path / name).unlink()
 
+    def last_summary(self) -> dict[str, Any]:
+        """Of the same command's last run here. Empty unless all of that run's files are as it left them."""
+        summary = _read_summary(self._path / self._summary)
+        return summary if summary and set(summary["files"]) <= self._listed_in(self._path / self._summary) else {}
+
     def _refuse_others(self, names: Iterable[str]) -> None:
         own = set().union(*map(self._listed_in, self._path.glob(f"*{SUMMARY}")))
         for name in sorted({*names, self._summary} - own):
@@ -99,15 +104,25 @@ class OutputFolder:
 
     def _listed_in(self, summary_file: Path) -> set[str]:
         """A summary of ours, and those of its files that are unchanged."""
-        try:
-            summary = json.loads(summary_file.read_bytes())
-            hashes = dict(summary["files"]) if summary["written_by"] == _AUTHOR else None
-        except (OSError, ValueError, KeyError, TypeError):
+        if not (summary := _read_summary(summary_file)):
             return set()
-        if hashes is None:
-            return set()
-        present = (path for path in self._path.iterdir() if path.name in hashes and path.is_file())
-        return {summary_file.name} | {path.name for path in present if _hash(path.read_bytes()) == hashes[path.name]}
+        hashes = summary["files"]
+        present = (path for path in self._path.iterdir() if path.name in hashes)
+        return {summary_file.name} | {path.name for path in present if hash_of(path) == hashes[path.name]}
+
+
+def _read_summary(path: Path) -> dict[str, Any]:
+    """Empty unless it is one of ours."""
+    try:
+        summary = json.loads(path.read_bytes())
+        return summary | {"files": dict(summary["files"])} if summary["written_by"] == _AUTHOR else {}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def hash_of(path: Path) -> str:
+    """Empty if there is no such file."""
+    return _hash(path.read_bytes()) if path.is_file() else ""
 
 
 def _hash(content: bytes) -> str:

@@ -31,16 +31,7 @@ FORMAT_VERSION = 1
 SUFFIX = ".cdm"
 _FORMAT = "cdm-dashboard analysis"
 _MANIFEST = "analysis.json"
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    ValueError,
-    TypeError,
-    AttributeError,
-    RuntimeError,
-)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError)
 
 
 def save(results: Results, path: str | Path) -> None:
@@ -168,8 +159,7 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
     hyperparameters = dict(zip(manifest["hyperparameters"], arrays["hyperparameters"], strict=True))
     optional = (arrays.get("memberships"), arrays.get("relabelled"))
     draws = _checked(
-        model,
-        Draws(arrays["probabilities"], arrays["shares"], manifest["chains"], hyperparameters, *optional),
+        model, Draws(arrays["probabilities"], arrays["shares"], manifest["chains"], hyperparameters, *optional)
     )
     convergence = None
     if "diagnostics" in arrays:

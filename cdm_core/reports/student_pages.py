@@ -8,11 +8,11 @@ from itertools import groupby
 from typing import Any
 
 from cdm_core import limits
+from cdm_core.analysis.verdicts import HAS_IT, NOT_ASSESSED, NOT_YET
 from cdm_core.data.text import listed, quoted
 from cdm_core.reports.documents import render
 from cdm_core.teaching.evidence import evidence
 from cdm_core.teaching.follow_up import follow_ups
-from cdm_core.teaching.verdicts import HAS_IT, NOT_ASSESSED, NOT_YET
 from cdm_core.teaching.view import ClassView, question_labels
 
 MOST_STUDENTS = 5000

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
+from cdm_core.analysis.verdicts import CAUTION, FRAGILE, VERDICTS
 from cdm_core.plots.teaching import VERDICT_COLOURS
 from cdm_core.teaching.evidence import evidence
 from cdm_core.teaching.follow_up import follow_ups
 from cdm_core.teaching.questions import questions_to_review
 from cdm_core.teaching.quiz import check_fitted_quiz
-from cdm_core.teaching.verdicts import CAUTION, FRAGILE, VERDICTS
 from cdm_core.teaching.view import ClassView
 
 _MOST_ROWS = 100_000  # of a sheet with a row for each student and skill

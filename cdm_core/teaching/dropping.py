@@ -37,7 +37,7 @@ def without_question(dataset: Dataset, spec: ModelSpec, item: int) -> tuple[Data
     smaller = QMatrix(responses.items, skills, needs[:, needs.any(axis=0)], others(question_labels(qmatrix)))
 
     reading = dataset.reading or Reading(responses=responses, notes=())
-    totals = headline(int(responses.answered.any(axis=1).sum()), *answers.shape)
+    totals = headline(int(responses.present.sum()), *answers.shape)
     dropped = f"Dropped the question {quoted(name)}" + (f", and with it {listed(lost)}." if lost else ".")
     reading = replace(
         reading,

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from cdm_core.analysis.verdicts import FRAGILE, HAS_IT, NOT_ASSESSED, NOT_YET, UNCLEAR, VERDICTS
 from cdm_core.arrays import Bools, Ints
 from cdm_core.data.responses import MISSING
 from cdm_core.data.text import counted, joined, listed
 from cdm_core.teaching.average import AverageModel
-from cdm_core.teaching.verdicts import FRAGILE, HAS_IT, NOT_ASSESSED, NOT_YET, UNCLEAR, VERDICTS
 from cdm_core.teaching.view import ClassView, question_labels
 
 _WEAK_EVIDENCE = np.log(2)  # a skill's own questions do not even double the odds of the verdict

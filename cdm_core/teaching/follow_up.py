@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from cdm_core.analysis.verdicts import UNCLEAR
 from cdm_core.arrays import Floats, Ints
 from cdm_core.data.text import quoted
 from cdm_core.teaching.average import AverageModel
-from cdm_core.teaching.verdicts import UNCLEAR
 from cdm_core.teaching.view import ClassView, question_labels
 
 

@@ -44,7 +44,7 @@ def questions_to_review(dataset: Dataset, model: str = "dina") -> pd.DataFrame:
         raise InputError("Checking the questions needs a Q-matrix: which skills each question needs.")
     chosen = dataset.reading.chosen if dataset.reading else None
     sketch = Sketch(qmatrix.needs, model == "dino")
-    present = np.flatnonzero(dataset.responses.answered.any(axis=1))
+    present = np.flatnonzero(dataset.responses.present)
     rows = np.random.default_rng(0).permutation(present)[: min(_MOST_STUDENTS, _MOST_CELLS // len(sketch.traits))]
     (posterior,), (weights,) = sketch.fit(answers[None, rows])
     flags = {}

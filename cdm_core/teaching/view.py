@@ -1,6 +1,6 @@
 """One class as its teacher sees it: verdicts, the overview and groups."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +8,13 @@ import pandas as pd
 
 from cdm_core.analysis.results import Results
 from cdm_core.analysis.robustness import fragile_verdicts
+from cdm_core.analysis.verdicts import GROUPS, HAS_IT, NOT_ASSESSED, NOT_YET, UNCLEAR, USUAL, VERDICTS, Thresholds
 from cdm_core.arrays import Bools, Floats, Ints
 from cdm_core.data import QMatrix
 from cdm_core.data.reading import headline
+from cdm_core.data.responses import with_ids_of_namesakes
 from cdm_core.data.text import listed
 from cdm_core.errors import InputError
-from cdm_core.teaching.verdicts import GROUPS, HAS_IT, NOT_ASSESSED, NOT_YET, UNCLEAR, VERDICTS, Thresholds
 
 _LONGEST_SHORT_NAME = 12
 
@@ -23,7 +24,7 @@ class ClassView:
     """Arrays have one row for each student in view, and one column for each skill or question."""
 
     results: Results
-    thresholds: Thresholds = field(default_factory=Thresholds)
+    thresholds: Thresholds = USUAL
     cohort: str | None = None  # one of several combined classes
     hide_names: bool = False
     alternatives: dict[str, Floats] | None = None  # everyone's probabilities under other priors
@@ -63,8 +64,7 @@ class ClassView:
     @cached_property
     def names(self) -> np.ndarray:
         """All different: namesakes get their ID, or else their place in the data."""
-        names, ids = self.roster.student, self.roster.id
-        names = names.mask(names.duplicated(keep=False) & (ids != ""), names + " (" + ids + ")")
+        names = with_ids_of_namesakes(self.roster.student, self.roster.id)
         places = pd.Series(self.rows + 1).astype(str)
         return names.mask(names.duplicated(keep=False), names + " (no. " + places + ")").to_numpy(object)
 
@@ -85,8 +85,7 @@ class ClassView:
         """The verdicts that do not survive another prior, as far as `alternatives` show."""
         if not self.alternatives:
             return np.zeros(self.verdicts.shape, dtype=bool)
-        lower, upper = self.thresholds.lower, self.thresholds.upper
-        return fragile_verdicts(self.results.scores.traits, self.alternatives, lower, upper)[self.rows]
+        return fragile_verdicts(self.results.scores.traits, self.alternatives, self.thresholds)[self.rows]
 
     @property
     def notes(self) -> tuple[str, ...]:

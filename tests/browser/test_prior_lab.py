@@ -61,6 +61,12 @@ def test_a_change_of_prior_shows_whose_verdicts_change(visitor, class_results):
     visitor.click("Next class", "tab")
     visitor.click("Put it on the Model page")
     visitor.see("on 16 of 16 questions")
+    visitor.open("Data")
+    visitor.see("Start from what is known of these questions")
+    visitor.click("See who has mastered what")
+    visitor.see("Start with")
+    visitor.open("Model results")
+    expect(visitor.page.get_by_role("combobox").first).to_have_value(re.compile("16 of the items with their own"))
 
 
 def test_a_cancelled_study_keeps_its_fits_and_resumes(visitor):

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cdm_core import InputError, fit, load_sample
-from cdm_core.checks.comparison import comparable, compare, leave_one_out, same_answers
+from cdm_core.checks.comparison import comparable, compare, same_answers
+from cdm_core.checks.leave_one_out import leave_one_out
 
 
 def test_loo_equals_the_conjugate_answer_and_leaves_out_one_student_not_one_pattern():

@@ -4,6 +4,7 @@ import json
 import pandas as pd
 import pytest
 
+from cdm_core.analysis import results
 from cdm_core.engine import convergence, nuts
 from tests.support import SAMPLES, sample_files
 
@@ -100,6 +101,7 @@ def test_a_fit_that_did_not_converge_exits_with_status_3_and_leaves_no_verdicts(
     assert status == 3
     assert "gives no verdicts" in notes
     assert {path.name for path in (tmp_path / "out").iterdir()} == {"summary.json", "diagnostics.csv"}
+    assert fit_text()[0] == 3
 
 
 def test_options_reach_the_model(fit_text, tmp_path):
@@ -164,10 +166,40 @@ def test_commands_can_share_a_folder_and_a_new_fit_removes_only_its_own_outdated
     assert (tmp_path / "true_students.csv").exists()
 
 
+def test_an_unchanged_fit_is_not_computed_again_and_any_change_is(fit_text, tmp_path, monkeypatch):
+    fits, run_fit = [], results.run_fit
+    monkeypatch.setattr(results, "run_fit", lambda *arguments: fits.append(1) or run_fit(*arguments))
+
+    def refits(*options, answers=CLASS, quiz=QUIZ):
+        fits.clear()
+        assert fit_text(answers, quiz, "--method", "ml", *options)[0] == 0
+        return bool(fits)
+
+    assert refits()
+    assert not refits()
+    assert not refits(answers=CLASS.replace(",", ";"))
+    for options in (["--seed", 2], ["--model", "dino"], ["--prior", "flat"], ["--blank", "wrong"], ["--reports"]):
+        assert refits(*options)
+        assert refits()
+    for files in ({"answers": CLASS.replace("Ed", "Eve")}, {"quiz": QUIZ.replace("Q4,1,0", "Q4,0,1")}):
+        assert refits(**files)
+        assert refits()
+    assert refits("--refit")
+    (tmp_path / "out" / "skills.csv").unlink()
+    assert refits()
+    saving = ("--save", tmp_path / "fit.cdm")
+    assert refits(*saving)
+    assert not refits(*saving)
+    saving[1].unlink()
+    assert refits(*saving)
+    monkeypatch.setattr("cdm_core.cli.fit.source_digest", lambda: "a later release")
+    assert refits(*saving)
+
+
 def test_a_second_run_replaces_its_own_files_and_nobody_elses(cdm, tmp_path):
     command = ("fit", *sample_files("class28"), "--method", "ml", "--out", tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
-    assert cdm(*command)[0] == cdm(*command)[0] == 0
+    assert cdm(*command)[0] == cdm(*command, "--refit")[0] == 0
     (tmp_path / "students.csv").write_text("my own comments")
     status, _, notes = cdm(*command)
     assert status == 2

@@ -23,10 +23,7 @@ def shown(reading):
 
 LAYOUTS = {
     "all right, all wrong, unanswered": ("Name,Q1,Q2,Q3|Ana,1,0,|Ben,1,0,", "Ana:10- Ben:10-"),
-    "unanswered with text headings": (
-        "Name,Add,Halve,Round|Ana,,0,|Ben,,1,|Cy,,1,",
-        "Ana:-0- Ben:-1- Cy:-1-",
-    ),
+    "unanswered with text headings": ("Name,Add,Halve,Round|Ana,,0,|Ben,,1,|Cy,,1,", "Ana:-0- Ben:-1- Cy:-1-"),
     "topics that sound like statistics": ("Name,Mean,Median,Sum|Ana,1,0,0|Ben,0,0,1", "Ana:100 Ben:001"),
     "spare rows": ("No.,Name,Q1,Q2,Total|1,Ana,1,0,1|2,,,,0|3,Ben,0,1,1|4,,,,0", "Ana:10 Ben:01"),
     "one question": ("Name,Q1|Ana,1|Ben,0|Cy,1", "Ana:1 Ben:0 Cy:1"),
@@ -101,10 +98,7 @@ def test_a_stray_value_names_its_cell(stray, headings, column, categorical):
     cells = ["1", "0", "1"]
     cells[column] = stray
     with pytest.raises(InputError) as refusal:
-        read(
-            f"Name,{headings}|Ben,0,0,1|Cy,1,1,0|Di,1,0,0|Ed,0,1,1|Ana,{','.join(cells)}",
-            categorical=categorical,
-        )
+        read(f"Name,{headings}|Ben,0,0,1|Cy,1,1,0|Di,1,0,0|Ed,0,1,1|Ana,{','.join(cells)}", categorical=categorical)
     place = f"cell {'BCD'[column]}6 ({headings.split(',')[column]}, Ana)"
     assert str(refusal.value).startswith(f"quiz.csv: The {place} holds “{stray}”.")
 
@@ -233,13 +227,7 @@ def test_the_account_of_a_reading():
 def test_categories_are_folded_and_sorted():
     reading = read("id,a,b,c,d,e|1,Yes ,10,1,true,red|2,no,9,1,True,Blue|3,YES,,1,TRUE,blue", categorical=True)
     assert shown(reading) == "1:11111 2:00110 3:1-110"
-    assert reading.responses.categories == (
-        ("no", "yes"),
-        ("9", "10"),
-        ("0", "1"),
-        ("false", "true"),
-        ("blue", "red"),
-    )
+    assert reading.responses.categories == (("no", "yes"), ("9", "10"), ("0", "1"), ("false", "true"), ("blue", "red"))
 
 
 def test_scores_stay_right_or_wrong_when_categories_are_asked_for():

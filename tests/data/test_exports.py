@@ -10,15 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from cdm_core.data import (
-    ReadOptions,
-    Source,
-    align_qmatrix,
-    csv_bytes,
-    find_qmatrix,
-    read_answers,
-    read_qmatrix,
-)
+from cdm_core.data import ReadOptions, Source, align_qmatrix, csv_bytes, find_qmatrix, read_answers, read_qmatrix
 
 EXPORTS = Path(__file__).parents[1] / "exports"
 SAMPLES = Path(__file__).parents[2] / "sample_data"

@@ -59,10 +59,7 @@ def test_opendocument():
 
 def test_the_sheet_is_found_or_named():
     book = workbook(
-        Cover=[["Fractions"]],
-        Map=[["Question", "Add"], ["Q1", 1], ["Q2", 1]],
-        A=MARKS,
-        B=[MARKS[0], ["Cy", 1, 1]],
+        Cover=[["Fractions"]], Map=[["Question", "Add"], ["Q1", 1], ["Q2", 1]], A=MARKS, B=[MARKS[0], ["Cy", 1, 1]]
     )
     assert (read_answers(book).sheet, read_answers(book).sheets) == ("A", ("Cover", "Map", "A", "B"))
     assert read_answers(book, ReadOptions(sheet="b")).responses.students == ("Cy",)
@@ -108,39 +105,8 @@ def test_too_many_questions():
 
 
 CELLS = [
-    *[
-        "",
-        "",
-        "0",
-        "1",
-        "1",
-        "2",
-        "0.5",
-        "-",
-        "x",
-        "✓",
-        "a",
-        "abs",
-        "Ana",
-        "a@b.org",
-        "1 / 2",
-        "2025-03-11 9:00",
-    ],
-    *[
-        "Name",
-        "ID",
-        "Q1",
-        "Q2",
-        "Question",
-        "Skill",
-        "Score",
-        "Answer",
-        "Key",
-        "Max",
-        "Class",
-        "Total",
-        "Attempt",
-    ],
+    *["", "", "0", "1", "1", "2", "0.5", "-", "x", "✓", "a", "abs", "Ana", "a@b.org", "1 / 2", "2025-03-11 9:00"],
+    *["Name", "ID", "Q1", "Q2", "Question", "Skill", "Score", "Answer", "Key", "Max", "Class", "Total", "Attempt"],
     *["Q1 [Score]", "Q. 1 /1.00", "Grade/1", "1: a", "1: a (1 pts)"],
 ]
 TABLES = st.lists(st.lists(st.sampled_from(CELLS), max_size=6).map(",".join), max_size=7).map("\n".join)

@@ -9,9 +9,10 @@ from scipy.special import logit, softmax
 from cdm_core import fit, load_sample
 from cdm_core.errors import InputError
 from cdm_core.lab.influence import prior_influence
+from cdm_core.lab.log_prior import log_prior
 from cdm_core.lab.overlay import prior_and_posterior
 from cdm_core.lab.predictive import model_of
-from cdm_core.lab.sensitivity import log_likelihood, log_prior, power_scaling
+from cdm_core.lab.sensitivity import log_likelihood, power_scaling
 from cdm_core.models.priors import PRESETS, Beta, EffectPriors, Prior
 from cdm_core.reports.saved import save
 

@@ -7,13 +7,13 @@ import pytest
 
 from benchmarks.classrooms import classroom
 from cdm_core import fit, load_sample
+from cdm_core.analysis.verdicts import FRAGILE, HAS_IT, UNCLEAR, VERDICTS, Thresholds
 from cdm_core.data import QMatrix
 from cdm_core.datasets import Dataset
 from cdm_core.errors import InputError, NotConvergedError
 from cdm_core.reports.teacher import REPORT_FILES, report_files
 from cdm_core.teaching.evidence import evidence
 from cdm_core.teaching.follow_up import follow_ups
-from cdm_core.teaching.verdicts import FRAGILE, HAS_IT, UNCLEAR, VERDICTS, Thresholds
 from cdm_core.teaching.view import ClassView
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.classrooms import classroom
 from cdm_core.analysis.results import Results
+from cdm_core.analysis.verdicts import CAUTION
 from cdm_core.data import QMatrix
 from cdm_core.datasets import Dataset
 from cdm_core.engine.fit import Fit, prepare
@@ -17,7 +18,6 @@ from cdm_core.reports.files import table_bytes
 from cdm_core.reports.saved import save
 from cdm_core.reports.student_pages import student_pages
 from cdm_core.reports.teacher import CLASS_REPORT, REPORT_FILES, STUDENT_PAGES, WORKBOOK, report_files
-from cdm_core.teaching.verdicts import CAUTION
 from cdm_core.teaching.view import ClassView
 
 

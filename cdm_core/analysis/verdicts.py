@@ -45,3 +45,6 @@ class Thresholds:
             f"“Has it” means at least {10 * self.upper:g} chances in 10 of having the skill, and “Not yet” at most "
             f"{10 * self.lower:g} in 10. Anything between is “Unclear”. “Not assessed” means no answer on that skill."
         )
+
+
+USUAL = Thresholds()
