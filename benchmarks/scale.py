@@ -1,12 +1,10 @@
 """The largest problems, and every model on a small and a large data set, timed through `cdm fit`."""
 
-import argparse
 import json
-import secrets
 import subprocess
 import tempfile
-from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +12,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.classrooms import classroom
-from benchmarks.speed import command_line_fit, simulated
+from benchmarks.running import run_timings
+from benchmarks.speed import command_line_fit, simulated, simulated_on
 from cdm_core.analysis.components import principal_components
 from cdm_core.choices import DIAGNOSTIC_MODELS, MODELS
-from cdm_core.data import csv_bytes
+from cdm_core.data import QMatrix, csv_bytes
 from cdm_core.datasets import Dataset, load_sample
+from cdm_core.models.designs import balanced_qmatrix
 
 
 def run(data: Dataset, *options: str) -> tuple[dict[str, Any], np.ndarray]:
@@ -38,6 +38,7 @@ def run(data: Dataset, *options: str) -> tuple[dict[str, Any], np.ndarray]:
 
 
 def models(seed: int) -> pd.DataFrame:
+    """Every model at its default settings"""
     inputs = {"class of 30": Dataset("class", *classroom(seed, students=30)[:2]), "ecpe": load_sample("ecpe")}
     rows = []
     for model in MODELS:
@@ -47,6 +48,7 @@ def models(seed: int) -> pd.DataFrame:
 
 
 def many_students(seed: int) -> pd.DataFrame:
+    """40 items and 6 skills"""
     tenth = simulated(10_000, 40, 6, seed)
     (approximate, ours), (nuts, exact) = (run(tenth, "--method", method) for method in ("approximate", "nuts"))
     return pd.DataFrame(
@@ -58,29 +60,27 @@ def many_students(seed: int) -> pd.DataFrame:
     )
 
 
-def many_skills(structure: str, seed: int) -> pd.DataFrame:
-    """Calibration is the gap between the mean probability and the true rate, in ten bands of probability."""
-    data = simulated(700, 25, 15, seed, structure)
-    figures, probabilities = run(data, "--structure", structure, "--method", "approximate")
-    if data.simulation and probabilities.size:
-        gaps = pd.Series((probabilities - data.simulation.traits).ravel())
-        bands = gaps.groupby(np.minimum(probabilities.ravel() * 10, 9).astype(int))
-        figures["mean_gap"] = np.average(bands.mean().abs(), weights=bands.size())
-        figures["worst_gap"] = bands.mean().abs().max()
-    return pd.DataFrame([{"structure": structure, **figures}])
+def _tangled_qmatrix(seed: int) -> QMatrix:
+    """Each of 25 questions needs one to four of 15 skills, as in published analyses of TIMSS."""
+    rng, quiz = np.random.default_rng(seed), balanced_qmatrix(15, 25)
+    return replace(quiz, needs=quiz.needs | (rng.random(quiz.needs.shape).argsort() < rng.integers(4, size=(25, 1))))
 
 
-PARTS: dict[str, Callable[[int], pd.DataFrame]] = {
-    "models": models,
-    "students": many_students,
-    **{structure: partial(many_skills, structure) for structure in ("higher-order", "independent")},
-}
+def many_skills(seed: int) -> pd.DataFrame:
+    """25 items and 15 skills. A gap is between the mean probability and the true rate, in ten bands of probability"""
+    rows = []
+    for students, structure, quiz in product((700, 30), ("higher-order", "independent"), ("tangled", "one skill each")):
+        qmatrix = _tangled_qmatrix(seed) if quiz == "tangled" else balanced_qmatrix(15, 25)
+        data = simulated_on(qmatrix, students, seed, structure)
+        figures, probabilities = run(data, "--structure", structure)
+        if data.simulation and probabilities.size:
+            gaps = pd.Series((probabilities - data.simulation.traits).ravel())
+            bands = gaps.groupby(np.minimum(probabilities.ravel() * 10, 9).astype(int))
+            figures["mean_gap"] = np.average(bands.mean().abs(), weights=bands.size())
+            figures["worst_gap"] = bands.mean().abs().max()
+        rows.append({"students": students, "structure": structure, "quiz": quiz, **figures})
+    return pd.DataFrame(rows)
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", choices=PARTS, action="append", help="default: all")
-    parser.add_argument("--data-seed", type=int, default=secrets.randbelow(10**6), help="default: a fresh one")
-    arguments = parser.parse_args()
-    print(f"Simulated data use seed {arguments.data_seed}.")
-    for name in arguments.part or PARTS:
-        print(f"\n{PARTS[name](arguments.data_seed).to_string(index=False, float_format='{:.4g}'.format)}", flush=True)
+    run_timings(__doc__, {"models": models, "students": many_students, "skills": many_skills})

@@ -1,8 +1,7 @@
 """Every speed ratio, from one run. Run it on an idle computer."""
 
-import argparse
+import compileall
 import os
-import secrets
 import subprocess
 import sys
 import tempfile
@@ -17,11 +16,13 @@ import numpy as np
 import pandas as pd
 from cmdstanpy import CmdStanModel
 
+import cdm_core
 from benchmarks import baselines
+from benchmarks.running import run_timings
 from cdm_core.analysis.people import score_own_students
 from cdm_core.api import fit
 from cdm_core.arrays import one_blas_thread
-from cdm_core.data import csv_bytes
+from cdm_core.data import QMatrix, csv_bytes
 from cdm_core.datasets import Dataset, load_sample
 from cdm_core.engine import build
 from cdm_core.engine.em import Em
@@ -35,9 +36,13 @@ from cdm_core.resources import SAMPLE_DATA
 CASE_STUDY = ModelSpec(prior=PRESETS["case-study"])
 
 
-def simulated(students: int, items: int, skills: int, seed: int, structure: str = "higher-order") -> Dataset:
-    rates = np.random.default_rng(seed).uniform(0.35, 0.7, skills)
-    design = Design(ModelSpec(structure=structure), students, balanced_qmatrix(skills, items), skill_rates=rates)
+def simulated(students: int, items: int, skills: int, seed: int) -> Dataset:
+    return simulated_on(balanced_qmatrix(skills, items), students, seed, "higher-order")
+
+
+def simulated_on(qmatrix: QMatrix, students: int, seed: int, structure: str) -> Dataset:
+    rates = np.random.default_rng(seed).uniform(0.35, 0.7, len(qmatrix.skills))
+    design = Design(ModelSpec(structure=structure), students, qmatrix, skill_rates=rates)
     return Dataset.simulated(simulate(with_random_items(design, (0.05, 0.3), (0.05, 0.25), seed), seed))
 
 
@@ -47,6 +52,7 @@ def command_line_fit(data: Dataset, folder: Path, *options: str) -> tuple[float,
     if data.qmatrix:
         (folder / "skills.csv").write_bytes(csv_bytes(data.qmatrix.to_frame()))
         options += ("--qmatrix", "skills.csv")
+    compileall.compile_dir(Path(cdm_core.__file__).parent, quiet=1)  # as an installation does
     # The peak of a child forked from this large process would count this one's memory, so a small one forks it.
     measure = "import resource, subprocess, sys, time; began = time.perf_counter(); subprocess.run(sys.argv[1:], "
     measure += "check=True); print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
@@ -66,7 +72,8 @@ def timed(work: Callable[[], Any], repeats: int = 5) -> float:
     return median(once() for _ in range(repeats))
 
 
-def sampling(seed: int, seeds: int) -> pd.DataFrame:
+def sampling(seed: int) -> pd.DataFrame:
+    """Smallest bulk ESS of any slip or guess per second: the whole cdm fit, and the yardstick"""
     rows = []
     inputs = {
         "ecpe": load_sample("ecpe"),
@@ -74,7 +81,7 @@ def sampling(seed: int, seeds: int) -> pd.DataFrame:
         "1,000 × 27": simulated(1000, 27, 4, seed),
     }
     for name, data in inputs.items():
-        for number in range(1, seeds + 1):
+        for number in range(1, 6):
             with tempfile.TemporaryDirectory() as folder:
                 seconds, peak = command_line_fit(data, Path(folder), "--prior", "case-study", "--seed", str(number))
                 ess = pd.read_csv(Path(folder) / "out" / "items.csv").ess_bulk.min()
@@ -95,7 +102,8 @@ def _gradient_seconds(data: Dataset, trajectories: int) -> float:
     return baselines.gradient_seconds(program, model.stan_data(mixture, best.expected), start, trajectories)
 
 
-def gradient(seed: int, seeds: int) -> pd.DataFrame:
+def gradient(seed: int) -> pd.DataFrame:
+    """One gradient"""
     data = load_sample("fraction15")
     ours, loop = _gradient_seconds(data, 500), baselines.plain_loop_gradient_seconds(data)
     return pd.DataFrame(
@@ -103,17 +111,27 @@ def gradient(seed: int, seeds: int) -> pd.DataFrame:
     )
 
 
-def dina_ml(seed: int, seeds: int) -> pd.DataFrame:
+def dina_ml(seed: int) -> pd.DataFrame:
+    """ML for DINA: to the estimates and each student's probabilities, and with all tables"""
+
     def row(name: str) -> dict[str, Any]:
         data = load_sample(name)
-        ours = timed(lambda: fit(data, method="ml").tables())
+        ours, with_tables = timed(lambda: fit(data, method="ml")), timed(lambda: fit(data, method="ml").tables())
         theirs = baselines.din_seconds(SAMPLE_DATA / name, fit(data, method="ml").summary["log_likelihood"])
-        return {"data": name, "ours_s": ours, "din_s": theirs, "ratio": theirs and theirs / ours}
+        return {
+            "data": name,
+            "ours_s": ours,
+            "with_tables_s": with_tables,
+            "din_s": theirs,
+            "ratio": theirs and theirs / ours,
+        }
 
     return pd.DataFrame([row(name) for name in ("fraction15", "fraction20", "ecpe", "timss07")])
 
 
-def latent_class_ml(seed: int, seeds: int, classes: int = 3, starts: int = 20) -> pd.DataFrame:
+def latent_class_ml(seed: int, classes: int = 3, starts: int = 20) -> pd.DataFrame:
+    """ML for three latent classes from 20 starts"""
+
     def row(name: str) -> dict[str, Any]:
         data = load_sample(name)
 
@@ -134,7 +152,9 @@ def latent_class_ml(seed: int, seeds: int, classes: int = 3, starts: int = 20) -
     return pd.DataFrame([row(name) for name in ("carcinoma", "gss82", "ecpe")])
 
 
-def growth(seed: int, seeds: int) -> pd.DataFrame:
+def growth(seed: int) -> pd.DataFrame:
+    """Growth of each cost with ten times the data"""
+
     def costs(students: int, items: int) -> pd.Series:
         data = simulated(students, items, 4, seed)
         tracemalloc.start()
@@ -157,22 +177,7 @@ def growth(seed: int, seeds: int) -> pd.DataFrame:
     )
 
 
-PARTS = {
-    "sampling": (sampling, "Smallest bulk ESS of any slip or guess per second: the whole cdm fit, and the yardstick"),
-    "gradient": (gradient, "One gradient"),
-    "dina-ml": (dina_ml, "ML for DINA, with all tables"),
-    "lca-ml": (latent_class_ml, "ML for three latent classes from 20 starts"),
-    "growth": (growth, "Growth of each cost with ten times the data"),
-}
+PARTS = {"sampling": sampling, "gradient": gradient, "dina-ml": dina_ml, "lca-ml": latent_class_ml, "growth": growth}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", choices=PARTS, action="append", help="default: all")
-    parser.add_argument("--seeds", type=int, default=5, help="sampler seeds to take the median over")
-    parser.add_argument("--data-seed", type=int, default=secrets.randbelow(10**6), help="default: a fresh one")
-    arguments = parser.parse_args()
-    print(f"Simulated data use seed {arguments.data_seed}.")
-    for name in arguments.part or PARTS:
-        part, title = PARTS[name]
-        table = part(arguments.data_seed, arguments.seeds)
-        print(f"\n{title}\n{table.to_string(index=False, float_format='{:.4g}'.format)}", flush=True)
+    run_timings(__doc__, PARTS)

@@ -1,10 +1,12 @@
 """What all visitors share: the job runner, Stan's set-up and the register of workspaces."""
 
 import atexit
+import ctypes
 import gc
 import secrets
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,7 +20,7 @@ from cdm_core.datasets import Dataset
 from cdm_core.engine import build
 from cdm_core.engine.jobs import Job, JobRunner
 
-_PRELOADED = ("cdm_core.analysis.results", "cdm_core.engine.laplace", "cdm_core.engine.nuts", "arviz_stats.base")
+_PRELOADED = ("cdm_core.analysis.results", "cdm_core.engine.laplace", "cdm_core.engine.nuts")
 _ABANDONED_AFTER_SECONDS = 4 * 3600
 
 
@@ -92,7 +94,13 @@ class Server:
         while True:
             time.sleep(60)
             self.expire()
-            gc.collect()
+            _return_free_memory()
+
+
+def _return_free_memory() -> None:
+    gc.collect()
+    with suppress(AttributeError, OSError, TypeError):  # only glibc has this, and only glibc needs it
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @st.cache_resource(show_spinner=False)

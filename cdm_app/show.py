@@ -3,7 +3,7 @@
 import re
 import secrets
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -12,6 +12,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cdm_core.data import Source
 from cdm_core.errors import CdmError
@@ -96,9 +98,18 @@ def receive_files(label: str, name: str, take: Callable[[list[Source]], None], m
     given = st.file_uploader(label, key=f"{name}_upload_{turn}", accept_multiple_files=many)
     if given:
         with explaining():
-            take([Source(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given])])
+            files = given if isinstance(given, list) else [given]
+            take([Source(file.name, file.getvalue()) for file in files])
+            release_uploads(files)
             st.session_state[f"{name} turn"] = turn + 1
             st.rerun()
+
+
+def release_uploads(files: Sequence[UploadedFile]) -> None:
+    """Streamlit would keep its own copy for as long as the session, even past “Clear everything”."""
+    context: Any = get_script_run_ctx()
+    for file in files:
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def kept_file(name: str, remove: Callable[[], None], key: str = "") -> None:

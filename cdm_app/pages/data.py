@@ -23,6 +23,7 @@ def saved_analysis() -> None:
     file = st.file_uploader("A saved analysis (.cdm)", max_upload_size=limits.MAX_UNPACKED_BYTES >> 20)
     if file:
         results = open_saved(file.name, file.getvalue())
+        show.release_uploads([file])
         fits.keep(results)
         offer_dataset(results.dataset)
         st.switch_page(routes.CLASS_RESULTS if results.fit.qmatrix else routes.RESULTS)

@@ -20,6 +20,7 @@ from cdm_core.errors import CdmError
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
 
 _MOST_WAITING = 100
+_BEHIND_PAGES, _BEHIND_SHORT_JOBS = 8, 19  # niceness
 _RETIRE_ABOVE_BYTES = 400 * 2**20
 _WORKER_DIED = "The work stopped unexpectedly, perhaps for lack of memory. Your data are kept: try again."
 
@@ -30,6 +31,7 @@ class _Worker:
         self.process = subprocess.Popen(
             [*command, *modules], env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
+        self.lower_priority(_BEHIND_PAGES)
 
     def run(self, work: Callable[..., Any], progress: Callable[[str, float], None]) -> tuple[State, Any]:
         assert self.process.stdin and self.process.stdout
@@ -49,12 +51,13 @@ class _Worker:
             return small and self.process.poll() is None
         return False
 
-    def yield_to_others(self) -> None:
-        low = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 15
+    def lower_priority(self, niceness: int) -> None:
+        if sys.platform == "win32":
+            niceness = psutil.BELOW_NORMAL_PRIORITY_CLASS if niceness == _BEHIND_PAGES else psutil.IDLE_PRIORITY_CLASS
         with suppress(psutil.Error):
             root = psutil.Process(self.process.pid)
             for process in (root, *root.children(recursive=True)):
-                process.nice(low)
+                process.nice(niceness)
 
     def end(self) -> None:
         if sys.platform != "win32":
@@ -174,5 +177,5 @@ class JobRunner:
         with self._lock:
             if job.is_active and sum(other._in_background for other in self._running) < 2 * self._places:
                 job._in_background = True
-                worker.yield_to_others()
+                worker.lower_priority(_BEHIND_SHORT_JOBS)
                 self._dispatch()

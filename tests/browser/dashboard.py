@@ -15,6 +15,7 @@ from playwright.sync_api import TimeoutError as WaitedTooLong
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 60_000
+LAUNCH = {"executable_path": shutil.which("chromium"), "args": ["--disable-gpu"]}
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -44,7 +45,7 @@ def running_server(*options, environment=None, log=subprocess.DEVNULL, python=sy
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        browser = playwright.chromium.launch(**LAUNCH)
         yield browser
         browser.close()
 
@@ -110,6 +111,15 @@ class Visitor:
                 box.fill("")
                 box.blur()
         self.settle()
+
+    def add(self, label, option):
+        """Adds to a list of several choices, and closes it."""
+        for _ in range(5):  # a click can miss while the page is still moving
+            self.select(label, option)
+            self.page.keyboard.press("Escape")
+            if self.page.locator(f'[aria-label="Remove {option}"]').count():
+                return
+        raise AssertionError(f"{option} could not be chosen")
 
     def type(self, label, text):
         box = self.page.get_by_label(label).and_(self.page.locator("input, textarea")).locator("visible=true").first

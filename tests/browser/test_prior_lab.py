@@ -71,8 +71,7 @@ def test_a_change_of_prior_shows_whose_verdicts_change(visitor, class_results):
 
 def test_a_cancelled_study_keeps_its_fits_and_resumes(visitor):
     visitor.open("Simulation studies")
-    visitor.select("Priors", "maximum likelihood")
-    visitor.page.keyboard.press("Escape")
+    visitor.add("Priors", "maximum likelihood")
     visitor.click("Remove pooled")
     visitor.type("Simulated classes for each", "800")
     visitor.see("0 of 4,800 fits finished")

@@ -47,8 +47,7 @@ def test_the_attempt_and_the_mark_that_counts_can_be_corrected(visitor):
 def test_a_columns_role_can_be_corrected(visitor):
     visitor.upload("answers", EXPORTS / "hand_plain.csv")
     visitor.pick("Correct how the file was read")
-    visitor.select("Column", "N: Q12 (question)")
-    visitor.page.keyboard.press("Escape")
+    visitor.add("Column", "N: Q12 (question)")
     visitor.select("Use it as", "ignore")
     visitor.see("11 questions")
     visitor.click("Undo my changes to the columns")
