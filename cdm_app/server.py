@@ -20,7 +20,7 @@ from cdm_core.datasets import Dataset
 from cdm_core.engine import build
 from cdm_core.engine.jobs import Job, JobRunner
 
-_PRELOADED = ("cdm_core.analysis.results", "cdm_core.engine.laplace", "cdm_core.engine.nuts")
+_PRELOADED = ("cdm_core.analysis.results", "cdm_core.engine.laplace", "cdm_core.engine.nuts", "arviz_stats.base")
 _ABANDONED_AFTER_SECONDS = 4 * 3600
 
 
