@@ -18,6 +18,7 @@ from cdm_core.models.spec import ModelSpec
 
 _TASK = "fit"
 _MOST_KEPT = 8
+_MOST_SHARES_KEPT = 160_000_000  # 1.2 GB: three fits with 15 skills
 
 
 def start(dataset: Dataset, spec: ModelSpec, method: str = "auto", seed: int = 1, then: Path | None = None) -> None:
@@ -57,6 +58,8 @@ def _confirm(planned: Plan, begin: Callable[[], None]) -> None:
 def keep(results: Results, replacing: Results | None = None) -> None:
     space = workspace()
     space.fits = [*(other for other in space.fits if other is not replacing), results][-_MOST_KEPT:]
+    while len(space.fits) > 1 and sum(kept.fit.draws.shares.size for kept in space.fits) > _MOST_SHARES_KEPT:
+        del space.fits[0]
     space.results = results
 
 

@@ -1,5 +1,6 @@
 """Puts users' text, charts and tables on the page. User text reaches Markdown only through `plain`."""
 
+import logging
 import re
 import secrets
 import threading
@@ -25,6 +26,9 @@ _CONVERTED = re.compile(r"(?<=[-<>~])(?=[->=])|(?<=:)(?=[/\w+-])|(?<=www)(?=\.)|
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 _MOST_ROWS_SHOWN = 5000
 _DOWNLOAD_SECONDS = 30
+
+# Streamlit would log a warning for every download that `_held` keeps from outside a script's thread.
+logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True
 
 
 def plain(text: object) -> str:

@@ -22,7 +22,9 @@ def sample() -> None:
 def saved_analysis() -> None:
     file = st.file_uploader("A saved analysis (.cdm)", max_upload_size=limits.MAX_UNPACKED_BYTES >> 20)
     if file:
-        results = open_saved(file.name, file.getvalue())
+        with st.spinner("Opening the analysis…"):
+            results = open_saved(file.name, file.getvalue())
+            results.tables()  # worked out here, under the spinner
         show.release_uploads([file])
         fits.keep(results)
         offer_dataset(results.dataset)
@@ -33,7 +35,7 @@ SOURCES = {"Upload": upload.panel, "Sample": sample, "Simulate": simulation.pane
 
 
 def next_step(dataset: Dataset) -> None:
-    carried = prior_beliefs.own_priors(dataset.responses.items)
+    carried = prior_beliefs.known_beforehand(dataset.responses)
     with st.container(border=True):
         st.markdown(f"**{show.plain(dataset)}**")
         if (offered := workspace().offered) and offered.fingerprint != dataset.fingerprint:

@@ -1,14 +1,16 @@
 """Priors in plain terms, for all questions or for single ones."""
 
+import numpy as np
 import streamlit as st
 
 from cdm_app import show
 from cdm_app.state import kept, workspace
+from cdm_core.data import Responses
 from cdm_core.lab.beliefs import beta_about, item_prior_table, with_item_prior
 from cdm_core.models.priors import Beta, ItemPrior, Prior
 
 _USUAL = {"guess": ("Guessing", (25, 45)), "slip": ("Slipping", (10, 25))}
-_OWN_PRIORS = "prior.items"
+_OWN_PRIORS, _ORIGIN = "prior.items", "prior.origin"
 
 
 def belief(name: str, key: str) -> Beta:
@@ -27,14 +29,25 @@ def _all_own_priors() -> tuple[ItemPrior, ...]:
     return values.get(_OWN_PRIORS, (values.get("prior.base") or Prior()).items)
 
 
-def own_priors(items: tuple[str, ...]) -> tuple[ItemPrior, ...]:
+def _own_priors(items: tuple[str, ...]) -> tuple[ItemPrior, ...]:
     names = set(items)
     return tuple(own for own in _all_own_priors() if own.item in names)
 
 
+def note_origin(responses: Responses) -> None:
+    workspace().values[_ORIGIN] = responses.answers
+
+
+def known_beforehand(responses: Responses) -> tuple[ItemPrior, ...]:
+    """The questions' own priors, unless those came from these very answers, which would then count twice."""
+    return (
+        () if np.array_equal(workspace().values.get(_ORIGIN, ()), responses.answers) else _own_priors(responses.items)
+    )
+
+
 def single_items(items: tuple[str, ...]) -> tuple[ItemPrior, ...]:
     values, names = workspace().values, set(items)
-    every, known = Prior(items=_all_own_priors()), Prior(items=own_priors(items))
+    every, known = Prior(items=_all_own_priors()), Prior(items=_own_priors(items))
     if unknown := [own.item for own in every.items if own.item not in names]:
         st.warning(
             show.plain(

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from cdm_app import routes, show, tasks
+from cdm_app.panels import prior_beliefs
 from cdm_app.panels.prior_form import start_from
 from cdm_app.state import kept, workspace
 from cdm_core.analysis.results import Results
@@ -93,6 +94,7 @@ def next_class(results: Results) -> None:
         show.download("Save as a prior file", "next_class.json", lambda: json_bytes(prior.model_dump(mode="json")))
         if st.button("Put it on the Model page", icon=":material/arrow_forward:"):
             start_from(prior)
+            prior_beliefs.note_origin(results.fit.responses)
             st.switch_page(routes.MODEL)
     st.caption("Load the next class's answers before you fit with it. Fitted again, these answers would count twice.")
     show.table(item_prior_table(prior), "item_priors", decimals=1)

@@ -180,5 +180,6 @@ def analyse(
     """Fits, and works out each student's results now, while progress is still being shown."""
     results = Results(dataset, run_fit(dataset.responses, dataset.qmatrix, spec, method, seed, progress))
     if results.converged:
-        vars(results)["scores"] = score_own_students(results.fit, progress)  # where `scores` looks first
+        scores = score_own_students(results.fit, lambda message, done: progress(message, 0.9 + 0.1 * done))
+        vars(results)["scores"] = scores  # where the cached property looks first
     return results

@@ -57,5 +57,5 @@ def plan(model: Model, patterns: Patterns, method: str) -> Plan:
             f"The approximation is not for mixed membership, or for over {_MOST_APPROXIMATED_PARAMETERS:,} "
             "parameters. Use NUTS, or a structure with fewer parameters."
         )
-    em_and_results = 300 * in_numpy if method == "ml" else 400 * in_numpy + 2e-4 * n_profiles
+    em_and_results = (300 if method == "ml" else 400) * in_numpy + 4e-4 * n_profiles
     return Plan(method, seconds[method] + em_and_results, draws)

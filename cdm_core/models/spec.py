@@ -106,4 +106,5 @@ class ModelSpec(Setting):
         else:
             own = f", {len(prior.items)} of the items with their own" * bool(prior.items)
             items = f"guess {prior.guess}, slip {prior.slip}{own}"
-        return f"custom prior ({items}, concentration {prior.concentration})"
+        shares = f", concentration {prior.concentration}" * (self.structure in ("free", "hierarchy"))
+        return f"custom prior ({items}{shares})"

@@ -146,11 +146,21 @@ class SkillShares(Structure):
         slope = np.exp(draws["log_slope"][:, 0]) if self.has_ability else np.zeros(len(draws["easiness"]))
         return self.shares_at(draws["easiness"], slope)
 
+    def easiness_and_slope(self, shares: Floats, hyperparameters: dict[str, Floats]) -> Floats:
+        """A row for each draw of a Bayesian fit, from which `shares_at` gives its shares again."""
+        if self.has_ability:
+            return np.column_stack([hyperparameters[name] for name in self._names])
+        log_odds = np.log(shares @ self.space.traits) - np.log(shares @ (1 - self.space.traits))
+        return np.column_stack([log_odds, np.zeros(len(shares))])
+
+    @property
+    def _names(self) -> list[str]:
+        return [*(f"easiness of skill {k + 1}" for k in range(self.n_skills)), "ability slope"]
+
     def hyperparameters(self, draws: StanDraws) -> dict[str, Floats]:
         if not self.has_ability:
             return {}
-        easiness = {f"easiness of skill {k + 1}": column for k, column in enumerate(draws["easiness"].T)}
-        return easiness | {"ability slope": np.exp(draws["log_slope"][:, 0])}
+        return dict(zip(self._names, [*draws["easiness"].T, np.exp(draws["log_slope"][:, 0])], strict=True))
 
 
 class FreeShares(Structure):

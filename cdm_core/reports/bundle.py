@@ -34,8 +34,7 @@ def bundle_bytes(results: Results, progress: Progress = silent) -> bytes:
     """A ZIP file. Its README.txt lists the contents."""
     fit = results.fit
     limits.refuse_above(_MOST_ANSWERS, fit.responses.answers.size, "answers", _TOO_LARGE)
-    n_values = fit.draws.probabilities.size + fit.draws.shares.size
-    limits.refuse_above(_MOST_DRAWN_VALUES, n_values, "values in the draws", _TOO_LARGE)
+    limits.refuse_above(_MOST_DRAWN_VALUES, fit.draws.probabilities.size, "values in the draws", _TOO_LARGE)
     progress("Writing the data", 0)
     answers = io.BytesIO()
     np.savetxt(answers, fit.responses.answers, "%d", ",")
@@ -85,10 +84,9 @@ def _stan_inputs(fit: Fit) -> dict[str, bytes]:
 def _posterior(fit: Fit) -> _Variables:
     model, draws = fit.model, fit.draws
     items = model.items.values(draws.probabilities)
-    variables = {
-        "item": ("parameter", model.monitored(draws)[0][: items.shape[1]], items),
-        "share": ("profile" if fit.qmatrix else "class", model.profile_names, draws.shares),
-    }
+    variables = {"item": ("parameter", model.monitored(draws)[0][: items.shape[1]], items)}
+    if draws.probabilities.size + draws.shares.size <= _MOST_DRAWN_VALUES:
+        variables["share"] = ("profile" if fit.qmatrix else "class", model.profile_names, draws.shares)
     if fit.qmatrix:
         variables["rate"] = ("skill", list(model.trait_names), draws.shares @ model.space.traits)
     if learned := draws.hyperparameters:

@@ -16,6 +16,7 @@ import pandas as pd
 
 from cdm_core import limits
 from cdm_core.analysis.results import Results
+from cdm_core.arrays import Floats
 from cdm_core.data import QMatrix, Reading, Responses
 from cdm_core.datasets import Dataset
 from cdm_core.engine.convergence import Approximation, Convergence
@@ -25,12 +26,14 @@ from cdm_core.models.assemble import assemble
 from cdm_core.models.model import Draws, Model
 from cdm_core.models.simulate import Simulation
 from cdm_core.models.spec import ModelSpec
+from cdm_core.models.structures import SkillShares
 from cdm_core.reports.files import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUFFIX = ".cdm"
 _FORMAT = "cdm-dashboard analysis"
 _MANIFEST = "analysis.json"
+_MOST_LISTED_PROFILES = 256
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError)
 
 
@@ -60,7 +63,7 @@ def saved_bytes(results: Results) -> bytes:
         "answers": responses.answers,
         "needs": dataset.qmatrix and dataset.qmatrix.needs,
         "probabilities": fit.draws.probabilities,
-        "shares": fit.draws.shares,
+        **_packed_shares(fit),
         "hyperparameters": np.array(list(fit.draws.hyperparameters.values())),
         "memberships": fit.draws.memberships,
         "relabelled": fit.draws.relabelled,
@@ -99,6 +102,27 @@ def saved_bytes(results: Results) -> bytes:
     return buffer.getvalue()
 
 
+def _packed_shares(fit: Fit) -> dict[str, Floats]:
+    """Very many shares that follow from a few parameters are saved as those."""
+    structure, draws = fit.model.structure, fit.draws
+    if isinstance(structure, SkillShares) and fit.method != "ml" and draws.shares.shape[1] > _MOST_LISTED_PROFILES:
+        return {"easiness_and_slope": structure.easiness_and_slope(draws.shares, draws.hyperparameters)}
+    return {"shares": draws.shares}
+
+
+def _unpacked_shares(model: Model, arrays: dict[str, np.ndarray]) -> Floats:
+    if "shares" in arrays or not isinstance(model.structure, SkillShares):
+        return arrays["shares"]
+    packed = arrays["easiness_and_slope"]
+    _refuse_unpacked(8 * len(packed) * len(model.space.traits))
+    return model.structure.shares_at(packed[:, :-1], packed[:, -1])
+
+
+def _refuse_unpacked(size: int, limit: int = limits.MAX_UNPACKED_BYTES) -> None:
+    if size > limit:
+        raise InputError("It unpacks to more than a saved analysis can hold.")
+
+
 def _reading_record(reading: Reading) -> dict[str, Any]:
     chosen = None if reading.chosen is None else reading.chosen.tolist()
     return {"notes": reading.notes, "key": reading.key, "cohorts": reading.cohorts, "chosen": chosen}
@@ -112,8 +136,8 @@ def open_saved(name: str, content: bytes) -> Results:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             sizes = {member.filename: member.file_size for member in archive.infolist()}
-            if sum(sizes.values()) > limits.MAX_UNPACKED_BYTES or sizes[_MANIFEST] > limits.MAX_FILE_BYTES:
-                raise InputError("It unpacks to more than a saved analysis can hold.")
+            _refuse_unpacked(sum(sizes.values()))
+            _refuse_unpacked(sizes[_MANIFEST], limits.MAX_FILE_BYTES)
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format"] == _FORMAT and manifest["version"] > FORMAT_VERSION:
                 raise InputError("It was saved by a newer CDM Dashboard. Update this one to open it.")
@@ -157,10 +181,8 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
 
     model, _ = prepare(responses, qmatrix, ModelSpec(**manifest["spec"]))
     hyperparameters = dict(zip(manifest["hyperparameters"], arrays["hyperparameters"], strict=True))
-    optional = (arrays.get("memberships"), arrays.get("relabelled"))
-    draws = _checked(
-        model, Draws(arrays["probabilities"], arrays["shares"], manifest["chains"], hyperparameters, *optional)
-    )
+    shares, optional = _unpacked_shares(model, arrays), (arrays.get("memberships"), arrays.get("relabelled"))
+    draws = _checked(model, Draws(arrays["probabilities"], shares, manifest["chains"], hyperparameters, *optional))
     convergence = None
     if "diagnostics" in arrays:
         rhat, ess = arrays["diagnostics"].T

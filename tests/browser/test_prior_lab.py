@@ -11,6 +11,7 @@ from cdm_core.lab.beliefs import beta_about
 from cdm_core.lab.comparison import compare_priors
 from cdm_core.lab.influence import prior_influence
 from cdm_core.models.priors import Prior
+from tests.support import SAMPLES
 
 
 def downloaded(visitor, name):
@@ -24,7 +25,7 @@ def open_model_page(visitor):
     visitor.see("What this prior expects")
 
 
-def test_a_change_of_prior_shows_whose_verdicts_change(visitor, class_results):
+def test_a_change_of_prior_shows_whose_verdicts_change(visitor, class_results, tmp_path):
     open_model_page(visitor)
     visitor.click("Fit the model")
     visitor.see("Slip and guess")
@@ -62,6 +63,12 @@ def test_a_change_of_prior_shows_whose_verdicts_change(visitor, class_results):
     visitor.click("Put it on the Model page")
     visitor.see("on 16 of 16 questions")
     visitor.open("Data")
+    visitor.see("See who has mastered what")
+    expect(visitor.main.get_by_text("Start from what is known")).to_have_count(0)  # it came from these answers
+    pd.read_csv(SAMPLES / "class28" / "responses.csv")[:20].to_csv(tmp_path / "next.csv", index=False)
+    visitor.pick("Upload")
+    visitor.upload("answers", tmp_path / "next.csv")
+    visitor.upload("qmatrix", SAMPLES / "class28" / "qmatrix.csv")
     visitor.see("Start from what is known of these questions")
     visitor.click("See who has mastered what")
     visitor.see("Start with")

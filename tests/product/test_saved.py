@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cdm_core import InputError, fit, load, load_sample, simulate
+from cdm_core import Design, InputError, ModelSpec, balanced_qmatrix, fit, load, load_sample, simulate
 from cdm_core.data import Source, combine, read_answers, read_qmatrix
 from cdm_core.datasets import Dataset
 from cdm_core.models.designs import class_design
@@ -26,8 +26,14 @@ def two_classes():
     return Dataset.read("Two classes", combine({"7A": reading, "7B": reading}), quiz)
 
 
+def many_skills(structure):
+    return fit(simulate(Design(ModelSpec(), 20, balanced_qmatrix(9, 18))), structure=structure)
+
+
 FITS = {
     "lcdm": lambda: fit(two_classes(), model="lcdm", structure="higher-order"),
+    "many independent skills": lambda: many_skills("independent"),
+    "many skills with one ability": lambda: many_skills("higher-order"),
     "ml": lambda: fit(load_sample("timss07"), method="ml"),
     "approximate": lambda: fit(load_sample("fraction15"), method="approximate"),
     "lca": lambda: fit(simulate(replace(class_design("lca", 2, 5, 3), students=80)), classes=2).with_class_names("xy"),
@@ -51,11 +57,14 @@ def test_an_analysis_reopens_whole(name):
         np.testing.assert_array_equal(after.chosen, before.chosen)
 
 
-@pytest.mark.parametrize("name", ["dina", "lcdm", "lca", "ordered-lca", "mixed-membership"])
-def test_files_of_format_1_open_with_the_same_results(name):
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [(1, name) for name in ("dina", "lcdm", "lca", "ordered-lca", "mixed-membership")] + [(2, "dina"), (2, "dino")],
+)
+def test_files_of_every_format_open_with_the_same_results(version, name):
     """These fixtures stand for what users have saved. Never write them again."""
-    results = load(FIXTURES / f"format1-{name}.cdm")
-    expected = json.loads((FIXTURES / "format1-expected.json").read_text())[name]
+    results = load(FIXTURES / f"format{version}-{name}.cdm")
+    expected = json.loads((FIXTURES / f"format{version}-expected.json").read_text())[name]
     assert results.fit.spec.model == name
     assert results.students.student[0] == expected["first student"]
     np.testing.assert_allclose(results.students.iloc[0, 2:].astype(float), expected["their probabilities"], atol=1e-3)
@@ -63,9 +72,9 @@ def test_files_of_format_1_open_with_the_same_results(name):
     np.testing.assert_allclose(results.classes.estimate, expected["classes"], atol=1e-5)
 
 
-def rewritten(change):
+def rewritten(change, name="format1-dina.cdm"):
     content = io.BytesIO()
-    with zipfile.ZipFile(FIXTURES / "format1-dina.cdm") as old, zipfile.ZipFile(content, "w") as new:
+    with zipfile.ZipFile(FIXTURES / name) as old, zipfile.ZipFile(content, "w") as new:
         for member in old.namelist():
             new.writestr(member, change(member, old.read(member)))
     return content.getvalue()
@@ -73,7 +82,17 @@ def rewritten(change):
 
 def test_a_newer_format_asks_for_an_update():
     with pytest.raises(InputError, match="newer CDM Dashboard"):
-        open_saved("a.cdm", rewritten(lambda _, content: content.replace(b'"version": 1', b'"version": 2')))
+        open_saved("a.cdm", rewritten(lambda _, content: content.replace(b'"version": 1', b'"version": 3')))
+
+
+def test_a_few_parameters_cannot_unpack_to_more_shares_than_the_limit():
+    packed = io.BytesIO()
+    np.save(packed, np.zeros((200_000, 10)))
+    large = rewritten(
+        lambda member, content: packed.getvalue() if "easiness" in member else content, "format2-dina.cdm"
+    )
+    with pytest.raises(InputError, match="unpacks to more"):
+        open_saved("a.cdm", large)
 
 
 def test_a_pickled_array_is_never_loaded():
