@@ -66,19 +66,27 @@ def _tangled_qmatrix(seed: int) -> QMatrix:
     return replace(quiz, needs=quiz.needs | (rng.random(quiz.needs.shape).argsort() < rng.integers(4, size=(25, 1))))
 
 
+def _against_truth(data: Dataset, *options: str) -> dict[str, Any]:
+    figures, probabilities = run(data, *options)
+    if data.simulation and probabilities.size:
+        errors = pd.Series((probabilities - data.simulation.traits).ravel())
+        bands = errors.groupby(np.minimum(probabilities.ravel() * 10, 9).astype(int))
+        gaps = bands.mean().abs()
+        figures |= {"mean_gap": np.average(gaps, weights=bands.size()), "worst_gap": gaps.max()}
+        figures["brier"] = errors.pow(2).mean()
+    return figures
+
+
 def many_skills(seed: int) -> pd.DataFrame:
     """25 items and 15 skills. A gap is between the mean probability and the true rate, in ten bands of probability"""
     rows = []
     for students, structure, quiz in product((700, 30), ("higher-order", "independent"), ("tangled", "one skill each")):
         qmatrix = _tangled_qmatrix(seed) if quiz == "tangled" else balanced_qmatrix(15, 25)
         data = simulated_on(qmatrix, students, seed, structure)
-        figures, probabilities = run(data, "--structure", structure)
-        if data.simulation and probabilities.size:
-            gaps = pd.Series((probabilities - data.simulation.traits).ravel())
-            bands = gaps.groupby(np.minimum(probabilities.ravel() * 10, 9).astype(int))
-            figures["mean_gap"] = np.average(bands.mean().abs(), weights=bands.size())
-            figures["worst_gap"] = bands.mean().abs().max()
-        rows.append({"students": students, "structure": structure, "quiz": quiz, **figures})
+        problem = {"students": students, "structure": structure, "quiz": quiz}
+        rows.append(problem | _against_truth(data, "--structure", structure))
+        if rows[-1]["method"] == "approximate":  # even the exact posterior leaves gaps on one data set
+            rows.append(problem | _against_truth(data, "--structure", structure, "--method", "nuts"))
     return pd.DataFrame(rows)
 
 
