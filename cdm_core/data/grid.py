@@ -92,6 +92,11 @@ class Column:
     def _folded(self) -> list[str]:
         return [fold(value) for value in self.values]
 
+    @cached_property
+    def folded_codes(self) -> Ints:
+        """Equal for cells that differ only in case or spacing."""
+        return pd.factorize(np.array(self._folded, dtype=object))[0][self._factors[0]]
+
     def map(self, function: Callable[[str], Any], dtype: type = object) -> NDArray[Any]:
         return np.array([function(value) for value in self.values], dtype=dtype)[self._factors[0]]
 
@@ -105,6 +110,10 @@ class Column:
     @property
     def numbers(self) -> Floats:
         return self.map(number, float)
+
+    @cached_property
+    def filled(self) -> Bools:
+        return self.map(bool, bool)
 
     @cached_property
     def answered(self) -> Bools:
@@ -131,6 +140,14 @@ class Column:
     def address(self, index: int) -> str:
         position = self.position if isinstance(self.position, int) else int(self.position[index])
         return self.grid.address(int(self.rows[index]), position)
+
+
+def group_numbers(columns: Sequence[Column]) -> Ints:
+    """Rows that agree in all these columns share a number. The numbers rise in order of appearance."""
+    numbers = np.zeros(len(columns[0].rows), dtype=int)
+    for column in columns:
+        numbers = pd.factorize(numbers * len(column.values) + column.folded_codes)[0]
+    return numbers
 
 
 def letter(position: int) -> str:

@@ -40,6 +40,7 @@ class Layout:
     platform: Platform | None = None
     is_scored: bool = False  # a platform marked the answers, so the cells need no second-guessing
     is_long: bool = False
+    statistics: tuple[int, ...] = ()  # the grid's rows of totals and averages that a long table was rid of
 
     def columns(self, *roles: Role) -> list[Column]:
         return [self.table.columns[at] for role in roles for at in self.roles if self.roles[at] == role]

@@ -9,7 +9,8 @@ import pandas as pd
 from cdm_core import limits
 from cdm_core.arrays import Ints
 from cdm_core.data import words
-from cdm_core.data.grid import Column, refuse_extent
+from cdm_core.data.entries import Entries, find_entries
+from cdm_core.data.grid import Column, group_numbers, refuse_extent
 from cdm_core.data.layout import Layout, Question, told_apart
 from cdm_core.data.options import IDENTITY_ROLES, Role
 from cdm_core.data.platforms import BLACKBOARD
@@ -91,16 +92,20 @@ def _roles_by_heading(table: Table) -> dict[int, Role]:
 
 
 def _pivot(layout: Layout, parts: dict[Role, list[Column]], blocks: int) -> Layout:
-    names = parts[Role.ITEM][-1]
-    entries = np.flatnonzero(names.texts != "")
+    scores = _overlaid(parts[Role.SCORE]) if parts[Role.SCORE] else None
+    table_row: Ints
+    if blocks > 1:
+        entries = np.flatnonzero(parts[Role.ITEM][-1].filled)
+        person = table_row = entries % len(layout.table.rows)
+    else:
+        rows = find_entries(layout, parts[Role.ITEM][-1], scores or parts[Role.ANSWER][0])
+        parts = parts | {role: [_filled_down(c, rows) for c in parts[role]] for role in (Role.ITEM, Role.MAXIMUM)}
+        layout = replace(layout, statistics=tuple(layout.table.rows[rows.is_statistic].tolist()))
+        entries, table_row = np.flatnonzero(rows.holds_answer), rows.student_row[rows.holds_answer]
+        person = pd.factorize(group_numbers(layout.columns(*IDENTITY_ROLES, Role.ATTEMPT))[table_row])[0]
     if not len(entries):
         return layout
-    item = _item_numbers([column.take(entries) for column in parts[Role.ITEM]])
-    table_row: Ints = entries % len(layout.table.rows)
-    if blocks > 1:
-        person = table_row
-    else:
-        person = _group_numbers([c.take(entries) for c in layout.columns(*IDENTITY_ROLES, Role.ATTEMPT)])
+    names, item = parts[Role.ITEM][-1], _item_numbers([column.take(entries) for column in parts[Role.ITEM]])
     # Questions keep the order of the first student's paper.
     item = np.argsort(pd.unique(item[np.argsort(person, kind="stable")]))[item]
     attempt = _attempt_numbers(person, item, names.take(entries))
@@ -109,7 +114,6 @@ def _pivot(layout: Layout, parts: dict[Role, list[Column]], blocks: int) -> Layo
     entry_at = np.full((item.max() + 1, attempt.max() + 1), -1)
     entry_at[item, attempt] = entries
 
-    scores = _overlaid(parts[Role.SCORE]) if parts[Role.SCORE] else None
     questions = []
     for found in entry_at:
         answers, maxima, keys = ([_gather(c, found) for c in parts[role]] for role in (*_BLOCK[2:4], Role.KEY))
@@ -129,15 +133,14 @@ def _pivot(layout: Layout, parts: dict[Role, list[Column]], blocks: int) -> Layo
     return replace(layout, table=table, questions=told_apart(questions), is_scored=bool(layout.platform))
 
 
-def _group_numbers(columns: list[Column]) -> Ints:
-    cells = pd.DataFrame({n: column.map(fold) for n, column in enumerate(columns)})
-    return cells.groupby(list(cells), sort=False).ngroup().to_numpy()
+def _filled_down(column: Column, entries: Entries) -> Column:
+    return column.take(np.where(column.filled, np.arange(len(column.rows)), entries.question_row))
 
 
 def _item_numbers(columns: list[Column]) -> Ints:
     """A question's number tells equal texts apart, unless it is only the position on a shuffled paper."""
-    together = _group_numbers(columns)
-    return together if together.max() == _group_numbers(columns[:1]).max() else _group_numbers(columns[-1:])
+    together = group_numbers(columns)
+    return together if together.max() == group_numbers(columns[:1]).max() else group_numbers(columns[-1:])
 
 
 def _attempt_numbers(person: Ints, item: Ints, names: Column) -> Ints:
@@ -157,11 +160,12 @@ def _attempt_numbers(person: Ints, item: Ints, names: Column) -> Ints:
 
 
 def _overlaid(scores: list[Column]) -> Column:
-    """A later column, where filled, overrides an earlier one: a teacher's mark beats a machine's."""
-    position = scores[0].position
-    for column in scores[1:]:
+    """A teacher's mark beats a machine's. Where the headings do not say, it is in the later column."""
+    first, *others = sorted(scores, key=lambda column: "manual" in fold(column.heading))
+    position = first.position
+    for column in others:
         position = np.where(column.answered, column.position, position)
-    return replace(scores[0], position=position)
+    return replace(first, position=position)
 
 
 def _gather(column: Column, entries: Ints) -> Column:

@@ -8,7 +8,7 @@ from cdm_core.arrays import Bools, Floats
 from cdm_core.data import words
 from cdm_core.data.layout import Layout
 from cdm_core.data.options import IDENTITY_ROLES, NAME_ROLES, Role
-from cdm_core.data.text import fold, is_number, joined, number, quoted, word
+from cdm_core.data.text import counted, fold, is_number, joined, number, quoted, word
 from cdm_core.errors import InputError
 
 _LABELS = words.KEY_ROW | words.MAXIMUM_ROW | words.GROUP_ROW | words.OTHER_ROW
@@ -18,6 +18,9 @@ _ROWS_AT_EACH_END = 12
 def student_rows(layout: Layout, notes: list[str]) -> tuple[Layout, dict[str, str] | None]:
     """The layout with only students left and the other rows put to use, and each item's class if given."""
     if layout.is_long:
+        if rows := layout.statistics:
+            first = layout.table.grid.row_name(rows[0])
+            notes.append(f"Left out, as totals or averages: {counted(len(rows), 'row')}, starting with {first}.")
         return layout, None
     table, grid = layout.table, layout.table.grid
     labelled = _labelled_rows(layout)
@@ -42,8 +45,8 @@ def student_rows(layout: Layout, notes: list[str]) -> tuple[Layout, dict[str, st
         else:
             left_out.append(row)
     if left_out:
-        rows = [f"{grid.row_name(row)} ({quoted(next(filter(None, grid.row(row))))})" for row in sorted(left_out)]
-        notes.append(f"Left out, as not students: {joined(rows)}.")
+        named = [f"{grid.row_name(row)} ({quoted(next(filter(None, grid.row(row))))})" for row in sorted(left_out)]
+        notes.append(f"Left out, as not students: {joined(named)}.")
     layout = layout if is_student.all() else layout.take(is_student)
     return _with_unnamed_absentees(layout, max(facts, default=-1)), groups
 

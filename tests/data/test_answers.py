@@ -4,22 +4,7 @@ import pytest
 
 from cdm_core.data import KeyNeeded, ReadOptions, Role, Source, combine, preview, read_answers
 from cdm_core.errors import InputError
-
-
-def source(text):
-    return Source.from_text("quiz.csv", text.replace("|", "\n"))
-
-
-def read(text, **options):
-    return read_answers(source(text), ReadOptions(**options))
-
-
-def shown(reading):
-    """Like “Ana:10- Ben:011”, where a dash is a missing answer."""
-    responses = reading.responses
-    marks = ("".join("-" if answer < 0 else str(answer) for answer in row) for row in responses.answers)
-    return " ".join(f"{student}:{row}" for student, row in zip(responses.students, marks, strict=True))
-
+from tests.data.sheets import read, shown, source
 
 LAYOUTS = {
     "all right, all wrong, unanswered": ("Name,Q1,Q2,Q3|Ana,1,0,|Ben,1,0,", "Ana:10- Ben:10-"),
