@@ -13,11 +13,12 @@ from cdm_core.data import words
 from cdm_core.data.grid import Column, group_numbers
 from cdm_core.data.layout import Layout
 from cdm_core.data.options import IDENTITY_ROLES, Role
-from cdm_core.data.text import quoted, word
+from cdm_core.data.text import fold, quoted, word
 from cdm_core.errors import InputError
 
 _MOST_NAMING_COLUMNS = 6  # every combination of empty ones costs a pass
-_STATISTICS = words.OTHER_ROW - {"min"}  # Min is also a name
+_STATISTICS = words.OTHER_ROW - {"min"}  # Min and Max are also names
+_ABOUT_QUESTIONS = (words.KEY | words.MAXIMUM) - {"max", "maximo"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +32,10 @@ class Entries:
 
 
 def find_entries(layout: Layout, question: Column, marks: Column) -> Entries:
-    identity, own_row = layout.columns(*IDENTITY_ROLES), np.arange(len(question.rows))
+    identity = layout.columns(*IDENTITY_ROLES)
     names_given = np.sum([column.filled for column in identity], axis=0)
-    holds_answer, question_row = question.filled, own_row
-    if (~question.filled & marks.filled & (names_given > 0)).sum() >= question.filled.sum():
-        question_row = np.maximum.accumulate(own_row * question.filled)
-        holds_answer = question.filled[question_row] & ((names_given > 0) | marks.filled)
+    _refuse_rows_about_questions(identity, names_given == 1)
+    holds_answer, question_row = _question_rows(question, marks, names_given > 0)
     item = group_numbers([question])[question_row]
     naming = layout.columns(*IDENTITY_ROLES, Role.ATTEMPT)[:_MOST_NAMING_COLUMNS]
     student_row = _student_rows(naming, item, holds_answer)
@@ -52,7 +51,7 @@ def find_entries(layout: Layout, question: Column, marks: Column) -> Entries:
     is_total = question.map(lambda text: word(text) in words.TOTALS, bool)[question_row]
     if not adds_up(holds_answer & ~is_total)[is_total & ~is_about_class].all():  # then “Sum” is a topic
         is_total &= question.map(lambda text: word(text) not in words.ALSO_TOPICS, bool)[question_row]
-    is_unasked = marks.filled & ~holds_answer
+    is_unasked = marks.answered & ~holds_answer
     if (unclear := is_unasked & (names_given > 0) & ~is_about_class & ~adds_up(holds_answer & ~is_total)).any():
         raise InputError(
             f"The cell {question.address(int(unclear.argmax()))} is empty. Name the question, or delete the row."
@@ -66,7 +65,27 @@ def find_entries(layout: Layout, question: Column, marks: Column) -> Entries:
 
 
 def _names_a_statistic(text: str) -> bool:
-    return word(text) in _STATISTICS and not text[-1].isdigit()
+    return fold(text).endswith(" total") or (word(text) in _STATISTICS and not text[-1].isdigit())
+
+
+def _refuse_rows_about_questions(identity: list[Column], has_one_name: Bools) -> None:
+    for column in identity:
+        if (found := has_one_name & column.map(lambda text: word(text) in _ABOUT_QUESTIONS, bool)).any():
+            first = int(found.argmax())
+            raise InputError(
+                f"The cell {column.address(first)} holds {quoted(column.text(first))} in place of a student. In a "
+                "table with a row for each answer, give the key and the full marks columns of their own."
+            )
+
+
+def _question_rows(question: Column, marks: Column, has_name: Bools) -> tuple[Bools, Ints]:
+    """Which rows hold an answer, and the row that names each one's question."""
+    own_row = np.arange(len(has_name))
+    if (~question.filled & marks.filled & has_name).sum() >= question.filled.sum():
+        above = np.maximum.accumulate(own_row * question.filled)
+        return question.filled[above] & (has_name | marks.filled), above
+    is_absence = ~question.filled & has_name & marks.among(words.ABSENT)  # any question keeps them on the list
+    return question.filled | is_absence, np.where(is_absence, question.filled.argmax(), own_row)
 
 
 def _student_rows(naming: list[Column], item: Ints, holds_answer: Bools) -> Ints:

@@ -113,7 +113,8 @@ class Column:
 
     @cached_property
     def filled(self) -> Bools:
-        return self.map(bool, bool)
+        """Neither empty nor a ditto mark."""
+        return ~self.among(words.DITTO | {""})
 
     @cached_property
     def answered(self) -> Bools:

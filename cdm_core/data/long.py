@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from cdm_core import limits
-from cdm_core.arrays import Ints
+from cdm_core.arrays import Floats, Ints
 from cdm_core.data import words
-from cdm_core.data.entries import Entries, find_entries
+from cdm_core.data.entries import find_entries
 from cdm_core.data.grid import Column, group_numbers, refuse_extent
 from cdm_core.data.layout import Layout, Question, told_apart
 from cdm_core.data.options import IDENTITY_ROLES, Role
@@ -20,6 +20,7 @@ from cdm_core.data.text import fold, is_number, quoted
 from cdm_core.errors import InputError
 
 _BLOCK = (Role.ITEM, Role.ITEM, Role.ANSWER, Role.MAXIMUM, Role.SCORE, Role.SCORE)
+_OF_A_QUESTION = (Role.ITEM, Role.MAXIMUM, Role.KEY)
 _POSITION_LABEL = re.compile(r"\D+ \d+")
 
 
@@ -99,7 +100,7 @@ def _pivot(layout: Layout, parts: dict[Role, list[Column]], blocks: int) -> Layo
         person = table_row = entries % len(layout.table.rows)
     else:
         rows = find_entries(layout, parts[Role.ITEM][-1], scores or parts[Role.ANSWER][0])
-        parts = parts | {role: [_filled_down(c, rows) for c in parts[role]] for role in (Role.ITEM, Role.MAXIMUM)}
+        parts = parts | {role: [_filled_down(c, rows.question_row) for c in parts[role]] for role in _OF_A_QUESTION}
         layout = replace(layout, statistics=tuple(layout.table.rows[rows.is_statistic].tolist()))
         entries, table_row = np.flatnonzero(rows.holds_answer), rows.student_row[rows.holds_answer]
         person = pd.factorize(group_numbers(layout.columns(*IDENTITY_ROLES, Role.ATTEMPT))[table_row])[0]
@@ -121,7 +122,7 @@ def _pivot(layout: Layout, parts: dict[Role, list[Column]], blocks: int) -> Layo
             names.text(found.max()),
             _gather(scores, found) if scores else answers[0],
             chosen=answers[0] if scores and answers else None,
-            maximum=maxima[0].numbers if maxima else np.nan,
+            maximum=_full_marks(maxima[0]) if maxima else np.nan,
             key=keys[0].only_value() if keys else "",
         )
         is_poll = bool(scores and keys and not keys[0].answered.any() and not np.nansum(question.cells.numbers))
@@ -133,8 +134,8 @@ def _pivot(layout: Layout, parts: dict[Role, list[Column]], blocks: int) -> Layo
     return replace(layout, table=table, questions=told_apart(questions), is_scored=bool(layout.platform))
 
 
-def _filled_down(column: Column, entries: Entries) -> Column:
-    return column.take(np.where(column.filled, np.arange(len(column.rows)), entries.question_row))
+def _filled_down(column: Column, question_row: Ints) -> Column:
+    return column.take(np.where(column.filled, np.arange(len(question_row)), question_row))
 
 
 def _item_numbers(columns: list[Column]) -> Ints:
@@ -166,6 +167,13 @@ def _overlaid(scores: list[Column]) -> Column:
     for column in others:
         position = np.where(column.answered, column.position, position)
     return replace(first, position=position)
+
+
+def _full_marks(maxima: Column) -> Floats:
+    """For each student. A question's only stated value also holds where none is stated."""
+    values = maxima.numbers
+    stated = np.unique(values[~np.isnan(values)])
+    return np.full(len(values), stated[0]) if len(stated) == 1 else values
 
 
 def _gather(column: Column, entries: Ints) -> Column:

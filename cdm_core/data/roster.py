@@ -124,10 +124,12 @@ def note_namesakes(students: tuple[str, ...], ids: tuple[str, ...], notes: list[
 
 
 def refuse_unrecognised_long(layout: Layout, students: tuple[str, ...]) -> None:
-    """Every name over and over is a row for each answer, which must not be read as so many students."""
-    uses = Counter(students)
-    if len(students) > 5 and min(uses.values()) > 1 and len(layout.questions) < 4 and not layout.is_long:
+    """Names or questions over and over mean a row for each answer, which must not be read as so many students."""
+    if len(students) <= 5 or len(layout.questions) >= 4 or layout.is_long:
+        return
+    listed_questions = [c for c in layout.columns(Role.IGNORE) if word(c.heading) in words.QUESTION]
+    if min(Counter(students).values()) > 1 or any(1 < len(c.values) < len(students) for c in listed_questions):
         raise InputError(
-            "Every name is on several rows. If each row is one answer, give the column that names the "
-            "question the role “item”, and the marks the role “score” (--role COLUMN=item)."
+            "The same names or questions are on several rows. If each row is one answer, give the column that names "
+            "the question the role “item”, and the marks the role “score” (--role COLUMN=item)."
         )

@@ -14,7 +14,8 @@ from cdm_core.data.options import IDENTITY_ROLES, Role
 from cdm_core.data.platforms import FORM_RESPONSES
 from cdm_core.data.roles import complete_roles, evident_roles, is_identifier, is_mark
 from cdm_core.data.table import Table
-from cdm_core.data.text import NUMBER, fold, is_number, number, quoted
+from cdm_core.data.text import NUMBER, fold, is_number, number, quoted, word
+from cdm_core.data.totals import is_total, subtotals
 from cdm_core.errors import InputError
 
 _NUMBERED = re.compile(r"(?P<stem>\D{0,12}?)\d+(?:[._]\d+)? ?\(?[a-z]?\)?\.?", re.IGNORECASE)
@@ -82,10 +83,12 @@ def _question_columns(table: Table, unknown: list[int], takes_any: bool) -> list
     columns = {position: table.columns[position] for position in unknown}
     if table.header is not None:
         columns = {at: column for at, column in columns.items() if column.heading or column.share(is_mark) > 0.5}
-    numbered = _numbered_series(table, list(columns))
+    for position in _beside_the_questions(table, columns):
+        del columns[position]
+    numbered = list(_numbered_series(table, list(columns)))
     for position in list(columns)[-2:][::-1] + list(columns)[:1]:
         others = [column for at, column in columns.items() if at != position]
-        if position in columns and position not in numbered and _is_total(columns[position], others):
+        if position in columns and position not in numbered and is_total(columns[position], others):
             del columns[position]
     marks = [position for position, column in columns.items() if column.share(is_mark) >= 0.5]
     if takes_any:
@@ -101,29 +104,24 @@ def _question_columns(table: Table, unknown: list[int], takes_any: bool) -> list
     return [position for position in columns if sure and min(sure) <= position <= max(sure)]
 
 
-def _numbered_series(table: Table, positions: list[int]) -> list[int]:
-    """The columns headed like “Q1”, and those with any other stem that several share, like “T01”, “T02”."""
+def _beside_the_questions(table: Table, columns: dict[int, Column]) -> list[int]:
+    """Subtotals and facts about the student, in a sheet whose questions are numbered."""
+    stems = _numbered_series(table, list(columns))
+    main = max(Counter(stems.values()).items(), key=lambda entry: entry[1], default=("", 0))[0]
+    questions = [columns[at] for at, stem in stems.items() if stem == main]
+    others = {at: column for at, column in columns.items() if stems.get(at) != main}
+    if len(questions) < max(2, len(others)):
+        return []
+    facts = {at for at, column in others.items() if word(column.heading) in words.ABOUT_A_STUDENT}
+    return sorted(facts.union(subtotals(others, questions)))
+
+
+def _numbered_series(table: Table, positions: list[int]) -> dict[int, str]:
+    """The stems of the columns headed like “Q1”, and of those that share any other, like “T01”, “T02”."""
     names = {at: _plain_question(table, at, 1).name for at in positions if table.heading(at)}
     stems = {at: fold(match["stem"]) for at, name in names.items() if (match := _NUMBERED.fullmatch(name))}
     uses = Counter(stems.values())
-    return [at for at, stem in stems.items() if uses[stem] > 1 or words.QUESTION_LABEL.fullmatch(names[at])]
-
-
-def _is_total(column: Column, others: list[Column]) -> bool:
-    """Whether the column is the sum of the marks, or that sum as a share or a percentage."""
-    rows = slice(200)
-    values = column.take(rows).map(lambda text: number(text.rstrip("% ")), float)
-    known = ~np.isnan(values)
-    if len(others) < 2 or len(set(values[known])) < 2 or set(values[known]) == {0, 1}:
-        return False
-    marks = np.nan_to_num([other.take(rows).numbers[known] for other in others])
-    # Another total, in the last column, is not part of the sum.
-    for sums in (marks.sum(axis=0), marks[:-1].sum(axis=0)):
-        scale = values[known].sum() / sums.sum() if sums.sum() > 0 else 0
-        close = np.abs(values[known] - scale * sums) <= 0.011 * np.abs(values[known]).max()
-        if (values[known] == sums).mean() > 0.8 or (close.all() and len(set(sums)) > 2):
-            return True
-    return False
+    return {at: stem for at, stem in stems.items() if uses[stem] > 1 or words.QUESTION_LABEL.fullmatch(names[at])}
 
 
 def _plain_question(table: Table, position: int, ordinal: int) -> Question:

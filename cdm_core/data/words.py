@@ -36,6 +36,11 @@ _NOT_QUESTIONS = _words(
 )
 # These head a question, not a statistic, when the cells under them are all 0 or 1.
 ALSO_TOPICS = _words("mean, average, percent, percentage, sum, set, form, period, date, number, index, rank")
+# These are not questions where the questions are numbered.
+ABOUT_A_STUDENT = _words(
+    "age, female, male, girl, boy, present, absent, attendance, pass, passed, pass/fail, eal, ell, esl, sen, send,"
+    "iep, fsm, pp, pupil premium"
+)
 HEADING_ROLES = {
     heading: role
     for role, headings in {
@@ -78,7 +83,7 @@ MAXIMUM = _words(
 # In a long table, the first of these that is present holds the marks: a game's points reward speed.
 SCORES_BY_PREFERENCE = (
     _words("correct, is correct, right"),
-    _words("score, auto score, manual score, points, mark, marks, result, punkte, puntos, pontos, nota"),
+    _words("score, auto score, manual score, sum of score, points, mark, marks, result, punkte, puntos, pontos, nota"),
 )
 
 # Row labels.
@@ -98,6 +103,7 @@ OTHER_ROW = (
 
 # Cells, with case folded.
 BLANK = frozenset({"", "-", "--", "–", "—", ".", "na", "n/a", "nan", "<na>"})
+DITTO = frozenset({'"', "''", "”", "〃", "ditto"})
 UNANSWERED = frozenset({"blank", "<unanswered>", "unanswered", "no answer", "skipped", "omitted"})
 ABSENT = frozenset({"abs", "abs.", "absent", "absente", "ausente", "abwesend", "excused", "missing"})
 UNMARKED = frozenset({"requires grading", "needs grading", "not yet graded"})

@@ -37,6 +37,20 @@ LAYOUTS = {
         "Aino:101 Eero:001 Onni:111",
     ),
     "unknown total": ("Kto,Suma liczb,Iloraz,Razem|Ala,1,1,2|Ola,0,1,1|Jan,0,0,0", "Ala:11 Ola:01 Jan:00"),
+    "subtotals": (
+        "Name,Q1,Q2,Part 1,Q3,Q4,Part 2,Total|Al,1,0,1,1,1,2,3|Bo,0,1,1,0,0,0,1|Cy,1,1,2,1,0,1,3",
+        "Al:1011 Bo:0100 Cy:1110",
+    ),
+    "totals by skill": (
+        "Name,Q1,Q2,Q3,Q4,Adding total,Subtotal|Al,1,0,1,1,2,1|Bo,0,1,0,0,0,1|Cy,1,1,0,1,1,2",
+        "Al:1011 Bo:0100 Cy:1101",
+    ),
+    "a question worth more, not a subtotal": (
+        "Name,Q1,Q2,Essay (2 marks),Q3|Al,1,0,2,1|Bo,0,1,2,0|Cy,1,1,0,0",
+        "Al:1011 Bo:0110 Cy:1100",
+    ),
+    "facts about students": ("Name,EAL,Age,Q1,Q2,Q3,Pass?|Al,1,12,1,0,1,yes|Bo,0,11,0,1,0,no", "Al:101 Bo:010"),
+    "words to spell": ("Name,present,send,age|Al,1,0,1|Bo,0,1,0", "Al:101 Bo:010"),
     "transposed": ("Question,Ana,Ben,Cy|Q1,1,0,1|Q2,0,0,1|Total,1,0,2", "Ana:10 Ben:00 Cy:11"),
     "transposed, no corner": ("Quiz||,Ana,Ben,Cy|Q1,1,0,1|Q2,0,0,1", "Ana:10 Ben:00 Cy:11"),
     "long": ("student,item,score|Ana,a,1|Ana,b,0|Ben,b,1|Cy,a,0", "Ana:10 Ben:-1 Cy:0-"),
@@ -105,6 +119,7 @@ REFUSALS = {
     "empty": ("", "no table"),
     "half a second attempt": ("student,item,score|Ana,a,1|Ana,b,0|Ana,a,0", "cell B4 repeats"),
     "unknown long table": ("Kuka,Mikä,Tulos|Al,1,1|Al,2,0|Bo,1,1|Bo,2,1|Cy,1,0|Cy,2,0", "role “item”"),
+    "unknown marks in a pivot table": ("Name,Question,Got|Al,Q1,1|,Q2,0|Bo,Q1,1|,Q2,1|Cy,Q1,0|,Q2,1", "role “item”"),
     "another quiz's key": ("Name,Q1,Q2,Q3|Key,7,8,9|Ana,a,b,c", "Nobody gave"),
 }
 

@@ -38,6 +38,8 @@ def only_first(name, code, n):
 SHEETS = {
     "in full": by_student(in_full),
     "student on the first row": by_student(only_first),
+    "ditto marks": by_student(lambda name, code, n: "〃,〃" if n else f"{name},{code}"),
+    "a pivot table's totals": by_student(only_first, after=lambda name, code, marks: [f"{name} Total,,,{marks.sum()}"]),
     "name on the first row": by_student(lambda name, code, n: f"{name * (not n)},{code}"),
     "ID on the first row": by_student(lambda name, code, n: f"{name},{code * (not n)}"),
     "name on the last row": by_student(lambda name, code, n: f"{name * (n == 3)},{code}"),
@@ -49,6 +51,7 @@ SHEETS = {
     "unlabelled totals": by_student(in_full, after=lambda name, code, marks: [f"{name},{code},,{marks.sum()}"]),
     "averages": [*by_student(only_first), "Class average,,Halve,0.6", ",,Sum,0.6", "Total,,,11"],
     "question on the first row": by_question(lambda question, n: "," if n else f"{question},2"),
+    "full marks given once": by_question(lambda question, n: f"{question},{'2' * (n == 1)}"),
     "question on a row above": by_question(lambda *_: ",", before=lambda question: [f"{question},2,,,"]),
 }
 
@@ -71,6 +74,7 @@ def test_the_account_mentions_totals():
         ("Ana,a1,a,1|Ana,a1,b,0|,,a,0|,,b,1", "Ana:10 2:01"),  # someone unnamed
         ("Ana,a1,a,1|Ana,a1,b,0|Ana,,a,0|Ana,,b,1", "Ana:10 Ana:01"),  # a namesake with no ID
         ("Ana,a1,a,1|,,b,0|Ben,b2,a,1|,,b,1|Ana,a1,a,0|,,b,1", "Ana:10 Ben:11"),  # a second attempt
+        ("Ana,a1,a,1|Ana,a1,b,0|Cy,c3,,absent|Ben,b2,a,0|Ben,b2,b,1", "Ana:10 Cy:-- Ben:01"),
         ("Ana,a1,a,1|Ana,a1,b,1|Ana,a1,Sum,2|Ben,b2,a,0|Ben,b2,b,1|Ben,b2,Sum,1", "Ana:11 Ben:01"),
     ],
 )
@@ -83,6 +87,7 @@ def test_rows_that_only_look_alike(rows, wanted):
     [
         ("Ana,a1,a,1|Anna,a1,b,0|Ben,b2,a,0|Ben,b2,b,1", "cells B2 and B3 both hold “a1”"),
         ("Ana,a1,a,1|Ana,a1,,0|Ben,b2,a,0|Ben,b2,b,1", "cell C3 is empty"),
+        ("Max marks,,a,1|Max marks,,b,1|Ben,b2,a,0|Ben,b2,b,1", "cell A2 holds “Max marks” in place of a student"),
     ],
 )
 def test_unclear_rows_are_refused(rows, message):
