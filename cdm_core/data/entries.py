@@ -58,6 +58,11 @@ def find_entries(layout: Layout, question: Column, marks: Column) -> Entries:
         )
     is_statistic = is_about_class | is_total | is_unasked
     holds_answer = holds_answer & ~is_statistic
+    # A name with nothing beside or under it is an absent student, whom any question keeps on the list.
+    has_answers = np.bincount(student, holds_answer)[student] > 0
+    is_absent = (names_given > 0) & ~has_answers & ~is_statistic & ~pd.Series(student).duplicated().to_numpy()
+    question_row = np.where(is_absent, question_row[holds_answer.argmax()], question_row)
+    holds_answer |= is_absent & holds_answer.any()
     for column in layout.columns(Role.ID, Role.EMAIL):
         rows = np.flatnonzero(holds_answer & column.filled[student_row])
         _refuse_split_student(column.take(student_row[rows]), student[rows], item[rows])
@@ -65,7 +70,8 @@ def find_entries(layout: Layout, question: Column, marks: Column) -> Entries:
 
 
 def _names_a_statistic(text: str) -> bool:
-    return fold(text).endswith(" total") or (word(text) in _STATISTICS and not text[-1].isdigit())
+    is_of_some = fold(text).endswith(" total") or bool(words.GROUP_STATISTIC.fullmatch(text))
+    return is_of_some or (word(text) in _STATISTICS and not text[-1].isdigit())
 
 
 def _refuse_rows_about_questions(identity: list[Column], has_one_name: Bools) -> None:

@@ -19,6 +19,7 @@ from cdm_core.data.rows import student_rows
 from cdm_core.data.shapes import answers_sheet, find_layout
 from cdm_core.data.source import Source
 from cdm_core.data.text import counted, joined, quoted
+from cdm_core.data.versions import refuse_one_key_for_several_versions, refuse_several_quizzes
 from cdm_core.data.wide import refuse_unheaded
 from cdm_core.errors import InputError
 
@@ -92,6 +93,7 @@ def _read(layout: Layout, outline: Outline, options: ReadOptions) -> Reading:
     refuse_unheaded(layout)
     items = tuple(question.name for question in layout.questions)
     refuse_repeats(items, "question")
+    refuse_several_quizzes(layout, options)
     layout = one_attempt_each(layout, options.attempt or "first", notes)
     limits.refuse_above(limits.MAX_STUDENTS, len(layout.table.rows), "students", "Use a sample of them.")
     students, ids = names_and_ids(layout)
@@ -100,6 +102,7 @@ def _read(layout: Layout, outline: Outline, options: ReadOptions) -> Reading:
     note_namesakes(students, ids, notes)
     sat = submitted(layout)
     layout = replace(layout, questions=tuple(with_keys(layout.questions, options, notes)))
+    refuse_one_key_for_several_versions(layout, options)
 
     def place(question: Question, row: int) -> str:
         return f"cell {question.cells.address(row)} ({question.name}, {students[row]})"

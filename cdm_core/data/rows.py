@@ -1,4 +1,4 @@
-"""Rows that are not students: the key, full marks, item classes, totals, averages and remarks."""
+"""Rows that are not students: the key, full marks, item classes, totals, averages, subheadings and remarks."""
 
 from dataclasses import replace
 
@@ -6,9 +6,11 @@ import numpy as np
 
 from cdm_core.arrays import Bools, Floats
 from cdm_core.data import words
+from cdm_core.data.facts import with_key, with_maxima
 from cdm_core.data.layout import Layout
 from cdm_core.data.options import IDENTITY_ROLES, NAME_ROLES, Role
-from cdm_core.data.text import counted, fold, is_number, joined, number, quoted, word
+from cdm_core.data.text import counted, fold, is_number, joined, quoted, word
+from cdm_core.data.versions import ONE_TO_A_FILE
 from cdm_core.errors import InputError
 
 _LABELS = words.KEY_ROW | words.MAXIMUM_ROW | words.GROUP_ROW | words.OTHER_ROW
@@ -21,34 +23,41 @@ def student_rows(layout: Layout, notes: list[str]) -> tuple[Layout, dict[str, st
         if rows := layout.statistics:
             first = layout.table.grid.row_name(rows[0])
             notes.append(f"Left out, as totals or averages: {counted(len(rows), 'row')}, starting with {first}.")
-        return layout, None
+        is_student = np.ones(len(layout.table.rows), dtype=bool)
+        _note_left_out(layout, _drop_subheadings(layout, is_student) + _drop_footer(layout, is_student), notes)
+        return layout if is_student.all() else layout.take(is_student), None
     table, grid = layout.table, layout.table.grid
     labelled = _labelled_rows(layout)
     is_student = np.ones(len(table.rows), dtype=bool)
     is_student[list(labelled)] = False
-    left_out = _drop_empty(layout, is_student) + _drop_footer(layout, is_student)
+    left_out = (
+        _drop_empty(layout, is_student) + _drop_subheadings(layout, is_student) + _drop_footer(layout, is_student)
+    )
     facts = _rows_above(layout) | {int(table.rows[index]): label for index, label in labelled.items()}
     groups = None
     for row, label in facts.items():
         cells = [grid.row(row)[int(question.cells.position)] for question in layout.questions]
         is_tally = label == "correct" and all(map(is_number, cells))
         if label in words.KEY_ROW and not is_tally:
-            keyed = (replace(q, key=cell or q.key) for q, cell in zip(layout.questions, cells, strict=True))
-            layout = replace(layout, questions=tuple(keyed))
+            layout = with_key(layout, row, cells)
             notes.append(f"The key is in {grid.row_name(row)}.")
         elif label in words.MAXIMUM_ROW:
-            layout = _with_maxima(layout, row, cells)
+            layout = with_maxima(layout, row, cells)
             notes.append(f"Full marks for each question are in {grid.row_name(row)}.")
         elif label in words.GROUP_ROW:
             groups = {q.name: cell for q, cell in zip(layout.questions, cells, strict=True) if cell}
             notes.append(f"Each question's class is in {grid.row_name(row)}.")
         else:
             left_out.append(row)
-    if left_out:
-        named = [f"{grid.row_name(row)} ({quoted(next(filter(None, grid.row(row))))})" for row in sorted(left_out)]
-        notes.append(f"Left out, as not students: {joined(named)}.")
+    _note_left_out(layout, left_out, notes)
     layout = layout if is_student.all() else layout.take(is_student)
     return _with_unnamed_absentees(layout, max(facts, default=-1)), groups
+
+
+def _note_left_out(layout: Layout, rows: list[int], notes: list[str]) -> None:
+    grid = layout.table.grid
+    if named := [f"{grid.row_name(row)} ({quoted(next(filter(None, grid.row(row))))})" for row in sorted(rows)]:
+        notes.append(f"Left out, as not students: {joined(named)}.")
 
 
 def _labelled_rows(layout: Layout) -> dict[int, str]:
@@ -63,8 +72,16 @@ def _labelled_rows(layout: Layout) -> dict[int, str]:
     identity = cells[:, is_identity]
     codes = np.where(identity.any(axis=1), identity.max(axis=1, initial=0), cells.max(axis=1))
     lone = np.flatnonzero(np.count_nonzero(identity, axis=1) <= 1)
-    texts = table.grid.texts[codes[lone]]
-    labels = {int(n): word(text) for n, text in zip(lone, texts, strict=True) if not text[-1:].isdigit()}
+    texts = dict(zip(lone.tolist(), table.grid.texts[codes[lone]], strict=True))
+    labels = {index: word(text) for index, text in texts.items() if not text[-1:].isdigit()}
+    labels |= {index: "total" for index, text in texts.items() if words.GROUP_STATISTIC.fullmatch(text)}
+    keys = [
+        index
+        for index, text in texts.items()
+        if labels.get(index) in words.KEY or words.KEY_OF_A_VERSION.fullmatch(text)
+    ]
+    if len(keys) > 1:  # alone, “Key A” could be a student
+        labels |= dict.fromkeys(keys, "key")
     return {
         index: label
         for index, label in labels.items()
@@ -105,20 +122,6 @@ def _rows_above(layout: Layout) -> dict[int, str]:
     return found
 
 
-def _with_maxima(layout: Layout, row: int, cells: list[str]) -> Layout:
-    questions = []
-    for question, cell in zip(layout.questions, cells, strict=True):
-        maximum = number(cell.lstrip("/ "))
-        if cell and not maximum > 0:
-            address = layout.table.grid.address(row, int(question.cells.position))
-            raise InputError(
-                f"The cell {address} gives {quoted(cell)} as full marks for {quoted(question.name)}. "
-                "Type a number above 0, or ignore the column."
-            )
-        questions.append(replace(question, maximum=maximum) if cell else question)
-    return replace(layout, questions=tuple(questions))
-
-
 def _drop_empty(layout: Layout, is_student: Bools) -> list[int]:
     """Clear `is_student` where a row has neither a student nor an answer, as a template's spare rows do."""
     identity = layout.columns(*IDENTITY_ROLES)
@@ -130,6 +133,26 @@ def _drop_empty(layout: Layout, is_student: Bools) -> list[int]:
     return layout.table.rows[silent[~is_named]].tolist()
 
 
+def _drop_subheadings(layout: Layout, is_student: Bools) -> list[int]:
+    """Clear `is_student` where a row says only “Period 2” or “7B”, unless those who answered have such names."""
+    table, answered = layout.table, layout.answered()
+    lone = np.flatnonzero(is_student & ~answered)
+    lone = lone[np.count_nonzero(table.grid.codes[table.rows[lone]], axis=1) == 1]
+    for column in layout.columns(*IDENTITY_ROLES):
+        found = lone[column.take(lone).map(_is_subheading, bool)]
+        if len(found) and not column.take(answered).share(_is_subheading):
+            is_student[found] = False
+            for index in found[column.take(found).map(words.QUIZ_TITLE.fullmatch, bool)]:
+                if (answered & is_student)[:index].any() and answered[index:].any():
+                    title = quoted(column.text(index))
+                    raise InputError(f"The cell {column.address(index)} begins another quiz, {title}. {ONE_TO_A_FILE}")
+    return table.rows[lone[~is_student[lone]]].tolist()
+
+
+def _is_subheading(text: str) -> bool:
+    return bool(words.SUBHEADING.fullmatch(text) or words.QUIZ_TITLE.fullmatch(text))
+
+
 def _drop_footer(layout: Layout, is_student: Bools) -> list[int]:
     """Clear `is_student` for remarks and statistics under the table, in any language; return their rows."""
     marks = np.array([question.cells.numbers for question in layout.questions])
@@ -139,7 +162,9 @@ def _drop_footer(layout: Layout, is_student: Bools) -> list[int]:
     for index in last:
         above = is_student & answered & (np.arange(len(is_student)) < index)
         if answered[index]:
-            is_footer = _is_statistic(marks[:, index], marks[:, above]) or _is_unsigned(layout, index)
+            is_footer = not layout.is_long and (
+                _is_statistic(marks[:, index], marks[:, above]) or _is_unsigned(layout, index)
+            )
         else:
             is_footer = not (answered & is_student)[index:].any() and _is_remark(layout, index)
         if is_footer:
@@ -179,7 +204,8 @@ def _is_remark(layout: Layout, index: int) -> bool:
     if any(fold(cell) in words.NO_ANSWER for cell in cells) or sum(map(bool, identity)) > 1:
         return False
     name = "".join(identity)
-    gaps = np.diff(table.rows[: index + 1]) > 1
+    filled = table.grid.filled_rows
+    gaps = np.diff(filled[(filled >= table.rows[0]) & (filled <= table.rows[index])]) > 1
     stands_apart = gaps[-1:].any() and gaps.mean() < 0.3
     is_prose = len(name.split()) > (2 if stands_apart else 5) or ":" in name or name.startswith("#")
     return not identity or is_prose or (layout.is_scored and len(cells) == 1 and len(identity) > 1)

@@ -121,8 +121,16 @@ def _platform_credit(layout: Layout, questions: list[Question], place: Place, no
 
 
 def _typed_credit(questions: list[Question], is_form: bool, place: Place, notes: list[str]) -> list[Floats]:
-    """Marks that someone typed are all numbers or all ticks and crosses. Anything else is a slip."""
+    """Typed marks are all numbers, all ticks and crosses, or all shares of full marks. Anything else is a slip."""
     answered = sum(int(question.cells.answered.sum()) for question in questions)
+    # Answers such as “3/4” look like marks, but are not mostly nothing or everything.
+    shares = [question.cells.map(_share_of_full_marks, float) for question in questions]
+    if 2 * sum(int(((share == 0) | (share == 1)).sum()) for share in shares) > answered and not is_form:
+        for question, share in zip(questions, shares, strict=True):
+            stray = question.cells.answered & ~((share >= 0) & (share <= 1))
+            refuse_cells(question, stray, place, "Type the mark as the others are typed, or leave it empty.")
+        return shares
+
     ticks, crosses = (_count(questions, symbols) for symbols in (words.TICKS, words.CROSSES))
     if ticks and 2 * (ticks + crosses) > answered and not is_form:
         values = [q.cells.map(lambda text: _SYMBOL_VALUES.get(fold(text), np.nan), float) for q in questions]
@@ -152,6 +160,12 @@ def _typed_credit(questions: list[Question], is_form: bool, place: Place, notes:
     if inferred:
         notes.append(f"The file does not state full marks, so the top score is used: {joined(inferred)}.")
     return credits
+
+
+def _share_of_full_marks(text: str) -> float:
+    """Of “50%” or “1/2”; otherwise NaN."""
+    score, maximum = (number(text[:-1].strip()), 100) if text.endswith("%") else score_and_maximum(text)
+    return score / maximum if maximum > 0 else np.nan
 
 
 def _count(questions: Sequence[Question], folded: frozenset[str]) -> int:

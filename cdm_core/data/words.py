@@ -69,6 +69,9 @@ QUESTION = _words(
     "pergunta, domanda, vraag, 문항, 問題, 题目"
 )
 QUESTION_NUMBER = _words("question number, question no, question id, item id, item number, q")
+_QUIZ = ("quiz", "test", "exam", "assessment", "assignment")
+QUIZ = frozenset(noun + suffix for noun in _QUIZ for suffix in ("", "name", "title", "id", "number"))
+VERSION = _words("version, key version, quiz version, test version, exam version, test form, variant, booklet")
 SKILL = _words(
     "skill, skills, attribute, attributes, tag, tags, topic, topics, standard, standards, objective,"
     "objectives, kompetenz, kompetenzen, compétence, compétences, habilidad, habilidades"
@@ -100,6 +103,19 @@ OTHER_ROW = (
         "promedio, média geral, gemiddelde, 평균, 平均"
     )
 )
+_SECTION = "class|group|section|set|form|period|block|year|grade|table|room|klasse|gruppe|classe|clase|turma|grupo"
+SUBHEADING = re.compile(
+    rf"(?:{_SECTION})(?:[ :#.-]*\d[\w/. -]{{0,8}}|[ :-]+[a-z]):?"  # Period 2, Group B
+    rf"|\d\w{{0,2}} (?:{_SECTION}):?|\d\d?[ /]?[a-z]|boys|girls",  # 2nd period, 7B
+    re.IGNORECASE,
+)
+QUIZ_TITLE = re.compile(rf"(?:{'|'.join(_QUIZ)}|version)(?:[ #]*\d\d?| [a-z])(?:\W.*)?", re.IGNORECASE)
+_STATISTIC = "total|totals|subtotal|average|avg|mean|median"
+_WHOSE = rf"(?:{SUBHEADING.pattern}|{_SECTION}|grand|overall|sub)"
+GROUP_STATISTIC = re.compile(
+    rf"{_WHOSE}\W+(?:{_STATISTIC}):?|(?:{_STATISTIC})\W+(?:for |of )?{_WHOSE}\W?|subtotal:?", re.IGNORECASE
+)
+KEY_OF_A_VERSION = re.compile(r"(?:answer )?key\W+(?:version )?\w\W?|version \w\W+(?:answer )?key", re.IGNORECASE)
 
 # Cells, with case folded.
 BLANK = frozenset({"", "-", "--", "–", "—", ".", "na", "n/a", "nan", "<na>"})

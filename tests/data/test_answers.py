@@ -61,6 +61,19 @@ LAYOUTS = {
     "skills above": (",Add,Add,Halve|Name,Q1,Q2,Q3|Ana,1,0,1|Ben,0,0,1", "Ana:101 Ben:001"),
     "repeated headings": ("Name,Q1,Q2|Ana,1,0|Name,Q1,Q2|Ben,0,1", "Ana:10 Ben:01"),
     "remark": ("Name,Q1,Q2|Ana,1,0|Ben,0,1|Cy,,|Note: resit on Friday", "Ana:10 Ben:01 Cy:--"),
+    "subheadings": ("Name,Q1,Q2|Period 1,,|Ana,1,0|2nd period,,|Ben,0,1|7B,,|Cy,1,1|Di,,", "Ana:10 Ben:01 Cy:11 Di:--"),
+    "a title under the headings": ("Name,Q1,Q2|Quiz 3: fractions,,|Ana,1,0|Ben,0,1", "Ana:10 Ben:01"),
+    "an absent team": ("Team,Q1,Q2|Group 1,1,0|Group 2,,|Group 3,0,1", "Group 1:10 Group 2:-- Group 3:01"),
+    "each class's statistics": (
+        "Name,Q1,Q2|Al,1,0|Bo,0,1|Period 1 average,0.5,0.5|7A total,1,1|Cy,1,1|Average (set 2),1,1|Grand total,2,2",
+        "Al:10 Bo:01 Cy:11",
+    ),
+    "the key on each page": ("Name,Q1,Q2|KEY,A,B|Ana,A,C|Key,a,b|Ben,C,B", "Ana:10 Ben:01"),
+    "a student called Key": ("Name,Q1,Q2|Key A,1,0|Ben,0,1", "Key A:10 Ben:01"),
+    "percentages": ("Name,Q1,Q2|Ana,100%,0%|Ben,50 %,100.00%|Cy,,0%", "Ana:10 Ben:01 Cy:-0"),
+    "marks out of": ("Name,Q1,Q2|Ana,1/1,0/2|Ben,0/1,2 / 2|Cy,1/1,1/2", "Ana:10 Ben:01 Cy:10"),
+    "a grade under Test": ("Name,Q1,Q2,Test|Ana,1,0,B|Ben,0,1,A+|Cy,1,1,C", "Ana:10 Ben:01 Cy:11"),
+    "versions already marked": ("Name,Version,Q1,Q2|Ana,A,1,0|Ben,B,0,1", "Ana:10 Ben:01"),
     "numeric key": ("Name,Q1,Q2|Key,2,4|Ana,2,1|Ben,3,4", "Ana:10 Ben:01"),
     "attempt numbers": ("Name,Attempt,Q1,Q2|Ana,2,1,1|Ben,1,0,1|Ana,1,0,0", "Ana:00 Ben:01"),
     "nobody has full marks": (
@@ -102,6 +115,7 @@ def test_a_stray_value_names_its_cell(stray, headings, column, categorical):
     assert str(refusal.value).startswith(f"quiz.csv: The {place} holds “{stray}”.")
 
 
+TWO_VERSIONS = "Name,Version,Q1,Q2|KEY,,A,B|Ana,A,A,B|Ben,B,A,C"
 REFUSALS = {
     "code for missing": ("Name,Q1,Q2|A a,1,9|B b,0,9|C c,1,9|D d,0,1|E e,1,0", "cell C2 .* holds “9”"),
     "stray with no names": ("a,b|0,1|7,0|1,1", r"cell A3 \(a, 2\)"),
@@ -120,6 +134,14 @@ REFUSALS = {
     "half a second attempt": ("student,item,score|Ana,a,1|Ana,b,0|Ana,a,0", "cell B4 repeats"),
     "unknown long table": ("Kuka,Mikä,Tulos|Al,1,1|Al,2,0|Bo,1,1|Bo,2,1|Cy,1,0|Cy,2,0", "role “item”"),
     "unknown marks in a pivot table": ("Name,Question,Got|Al,Q1,1|,Q2,0|Bo,Q1,1|,Q2,1|Cy,Q1,0|,Q2,1", "role “item”"),
+    "two keys": ("Name,Q1,Q2|KEY,A,B|Ana,A,B|KEY,A,D|Cy,C,D", "cell C4 gives “D” as the key .* also gives “B”"),
+    "two versions' keys": ("Name,Q1,Q2|Key A,A,B|Key B,C,D|Ana,A,B|Cy,C,D", "cell B3 gives “C” as the key"),
+    "one key, two versions": (TWO_VERSIONS, "one key, but the column “Version” names several versions: “A”, “B”"),
+    "two full marks": ("Name,Q1,Q2|Out of,2,2|Ana,2,1|Out of,2,3|Cy,1,3", "cell C4 gives “3” .* also gives “2”"),
+    "a column of quizzes": ("Name,Quiz,Q1,Q2|Al,Halves,1,0|Bo,Halves,0,1|Al,Tenths,1,1", "“Halves”, “Tenths”"),
+    "a quiz under a quiz": ("Quiz 1,,|Name,Q1,Q2|Al,1,0||Quiz 2|Name,Q1,Q2|Al,1,1", "cell A5 begins another quiz"),
+    "stray among percentages": ("Name,Q1,Q2|Ana,100%,0%|Ben,1000%,100%", "cell B3 .* as the others are typed"),
+    "fractions as answers": ("Name,Q1,Q2|Ana,3/4,2/5|Ben,3/4,5/5|Cy,1/4,2/5", "no key"),
     "another quiz's key": ("Name,Q1,Q2,Q3|Key,7,8,9|Ana,a,b,c", "Nobody gave"),
 }
 
@@ -144,6 +166,7 @@ CORRECTIONS = {
     "key over scores": ("Name,Add,Add [Score]|Al,2,0 / 1|Bo,3,1 / 1", {"key": {"Add": "2"}}, "Al:1 Bo:0"),
     "key for marks": ("Name,Q1,Q2|Al,1,0", {"key": {"Q1": "A", "Q2": "B"}}, "Al:10"),
     "right answer": ("Name,Q1,Q2|Ana,Yes,no|Ben,NO,yes", {"right": "yes"}, "Ana:10 Ben:01"),
+    "versions that do not differ": (TWO_VERSIONS, {"roles": {"Version": "ignore"}}, "Ana:11 Ben:10"),
     "header row": ("Name,a,b|Pupil,c,d|Ana,1,0", {"header_row": 2}, "Ana:10"),
     "no header row": ("Ana,A,B|Ben,B,B", {"header_row": 0, "right": "b"}, "Ana:01 Ben:11"),
     "transposed": ("Topic,Ana,Ben|Add,1,0|Halve,1,1", {"transposed": True}, "Ana:11 Ben:01"),

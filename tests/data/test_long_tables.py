@@ -49,6 +49,8 @@ SHEETS = {
     "totals": by_student(in_full, after=lambda name, code, marks: [f"{name},{code},Total,{marks.sum()}"]),
     "totals under a first row": by_student(only_first, after=lambda name, code, marks: [f",,Total,{marks.sum()}"]),
     "unlabelled totals": by_student(in_full, after=lambda name, code, marks: [f"{name},{code},,{marks.sum()}"]),
+    "subheadings": by_student(in_full, before=lambda name, code, _: [f"Period {code[-1]},,,"]),
+    "a remark": [*by_student(in_full), "", "Exported on Monday,,,"],
     "averages": [*by_student(only_first), "Class average,,Halve,0.6", ",,Sum,0.6", "Total,,,11"],
     "question on the first row": by_question(lambda question, n: "," if n else f"{question},2"),
     "full marks given once": by_question(lambda question, n: f"{question},{'2' * (n == 1)}"),
@@ -75,6 +77,7 @@ def test_the_account_mentions_totals():
         ("Ana,a1,a,1|Ana,a1,b,0|Ana,,a,0|Ana,,b,1", "Ana:10 Ana:01"),  # a namesake with no ID
         ("Ana,a1,a,1|,,b,0|Ben,b2,a,1|,,b,1|Ana,a1,a,0|,,b,1", "Ana:10 Ben:11"),  # a second attempt
         ("Ana,a1,a,1|Ana,a1,b,0|Cy,c3,,absent|Ben,b2,a,0|Ben,b2,b,1", "Ana:10 Cy:-- Ben:01"),
+        ("Ana,a1,a,1|Ana,a1,b,0|Cy,c3,,|Ben,b2,a,0|Ben,b2,b,1|Di,,,", "Ana:10 Cy:-- Ben:01 Di:--"),
         ("Ana,a1,a,1|Ana,a1,b,1|Ana,a1,Sum,2|Ben,b2,a,0|Ben,b2,b,1|Ben,b2,Sum,1", "Ana:11 Ben:01"),
     ],
 )
@@ -97,3 +100,10 @@ def test_unclear_rows_are_refused(rows, message):
 
 def test_a_manual_score_wins_from_either_side():
     assert shown(read("Name,Question,Manual Score,Auto Score|Ana,a,1,0|Ana,b,,1|Ben,a,,0|Ben,b,0,1")) == "Ana:11 Ben:00"
+
+
+def test_two_quizzes_are_read_together_only_if_their_questions_differ():
+    first = "Name,Quiz,Question,Score|Ana,1,a,1|Ana,1,b,0"
+    assert shown(read(f"{first}|Ana,2,c,1|Ana,2,d,1|Ben,2,c,0|Ben,2,d,1")) == "Ana:1011 Ben:--01"
+    with pytest.raises(InputError, match="“Quiz” names several quizzes"):
+        read(f"{first}|Ana,2,a,1|Ana,2,b,1|Ben,2,a,0|Ben,2,b,1")
