@@ -13,9 +13,7 @@ def run(args: argparse.Namespace) -> int:
     from cdm_core.engine import build
     from cdm_core.engine.cache import cache_folder
 
-    for program in build.programs():
-        with showing_progress() as progress:
-            build.executable(program, progress)
-        note(f"Ready: {program}")
+    with showing_progress() as progress:
+        build.ensure_built(build.programs(), progress)
     note(f"Stan is set up in {cache_folder()}.")
     return 0

@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
+
 from cdm_core.engine import toolchain
 from cdm_core.engine.cache import CACHE_SETTING, cache_folder, setup_lock
 from cdm_core.engine.processes import run_watched
@@ -19,6 +21,7 @@ from cdm_core.resources import STAN_SOURCES
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
 _SHARED_OBJECT = "main*.o"
 _TYPICAL_BUILD_SECONDS = 80
+_BYTES_FOR_TWO_PROGRAMS = 7 * 2**30  # the compiler takes 3 GB for each
 
 
 def programs() -> list[str]:
@@ -40,28 +43,35 @@ def is_built(program: str) -> bool:
 
 
 def executable(program: str, progress: Progress = silent) -> Path:
-    """The built program. Fetches the toolchain and compiles, if that was not done or has been damaged."""
-    target = _location(program)
-    if not _runs(target):
-        try:
-            with setup_lock(progress):
-                if not _runs(target):
-                    _build_or_repair(program, target, progress)
-        except OSError as error:
-            raise SetupError(
-                f"Stan could not be set up in {cache_folder()} ({error.strerror}). "
-                f"Make room there, or set {CACHE_SETTING} to another folder."
-            ) from error
-    return target
+    ensure_built([program], progress)
+    return _location(program)
+
+
+def ensure_built(wanted: list[str], progress: Progress = silent) -> None:
+    """Fetches the toolchain and compiles, where that was not done or has been damaged."""
+    if all(map(is_built, wanted)):
+        return
+    try:
+        with setup_lock(progress):
+            if missing := [program for program in wanted if not is_built(program)]:
+                _build_or_repair(missing, progress)
+    except OSError as error:
+        raise SetupError(
+            f"Stan could not be set up in {cache_folder()} ({error.strerror}). "
+            f"Make room there, or set {CACHE_SETTING} to another folder."
+        ) from error
 
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def _builds() -> Path:
+    return cache_folder() / f"programs-{_digest(toolchain.identity())}"
+
+
 def _location(program: str) -> Path:
-    builds = cache_folder() / f"programs-{_digest(toolchain.identity())}"
-    return builds / f"{program}_{_digest(program_text(program))}{_SUFFIX}"
+    return _builds() / f"{program}_{_digest(program_text(program))}{_SUFFIX}"
 
 
 def _runs(path: Path) -> bool:
@@ -74,54 +84,59 @@ def _runs(path: Path) -> bool:
         return False
 
 
-def _build_or_repair(program: str, target: Path, progress: Progress) -> None:
+def _build_or_repair(missing: list[str], progress: Progress) -> None:
     may_be_damaged = toolchain.is_fetched() and not toolchain.own_cmdstan()
     try:
-        _build(program, target, progress)
+        _build(missing, progress)
     except SetupError:
         if not may_be_damaged:
             raise
         toolchain.discard()
-        for shared in target.parent.glob(_SHARED_OBJECT):
+        for shared in _builds().glob(_SHARED_OBJECT):
             shared.unlink()
-        _build(program, target, progress)
+        _build(missing, progress)
 
 
-def _build(program: str, target: Path, progress: Progress) -> None:
-    tools = toolchain.ensure(progress)
-    target.parent.mkdir(exist_ok=True)
-    for abandoned in target.parent.glob("building-*"):
+def _build(missing: list[str], progress: Progress) -> None:
+    tools, builds = toolchain.ensure(progress), _builds()
+    builds.mkdir(exist_ok=True)
+    for abandoned in builds.glob("building-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix="building-", dir=target.parent) as name:
+    with tempfile.TemporaryDirectory(prefix="building-", dir=builds) as name:
         folder = Path(name)
-        built = folder / f"{program}{_SUFFIX}"
-        (folder / f"{program}.stan").write_text(program_text(program), "utf-8")
-        options = ["-j2", "STANCFLAGS=--O1"]
+        built = {program: folder / f"{program}{_SUFFIX}" for program in missing}
+        for program in missing:
+            (folder / f"{program}.stan").write_text(program_text(program), "utf-8")
+        is_cramped = len(missing) > 1 and psutil.virtual_memory().available < _BYTES_FOR_TWO_PROGRAMS
+        options = ["-j1" if is_cramped else "-j2", "STANCFLAGS=--O1"]
         if not toolchain.own_cmdstan():
             # CmdStan's prebuilt main.o corrupts the heap when linked with code for another instruction set,
             # so it is compiled again with our flags, once for all programs.
             main = tools.cmdstan / "src" / "cmdstan" / "main.cpp"
-            for source in (main, *target.parent.glob(_SHARED_OBJECT)):
+            for source in (main, *builds.glob(_SHARED_OBJECT)):
                 shutil.copyfile(source, folder / source.name)
             options.append(f"CMDSTAN_MAIN={(folder / 'main.cpp').as_posix()}")
-        _make(tools, [*options, built.as_posix()], progress)
-        if not _runs(built):
-            raise SetupError(f"The Stan program {program} was built but does not start.")
+        _make(tools, options, list(built.values()), progress)
+        for program, path in built.items():
+            if not _runs(path):
+                raise SetupError(f"The Stan program {program} was built but does not start.")
+            path.replace(_location(program))
         for shared in folder.glob(_SHARED_OBJECT):
-            shared.replace(target.parent / shared.name)
-        built.replace(target)
+            shared.replace(builds / shared.name)
 
 
-def _make(tools: toolchain.Toolchain, arguments: list[str], progress: Progress) -> None:
+def _make(tools: toolchain.Toolchain, options: list[str], targets: list[Path], progress: Progress) -> None:
     search = tools.environment.get("PATH")
     make = shutil.which("make", path=search) or shutil.which("mingw32-make", path=search)
     if make is None:
         raise SetupError("Building Stan programs needs `make`, which was not found.")
+    what, wait = ("model", "a minute or two") if len(targets) == 1 else ("models", "a few minutes")
+    typical_seconds = _TYPICAL_BUILD_SECONDS * (len(targets) + 1) / 2
     worked, output = run_watched(
-        [make, "-C", tools.cmdstan.as_posix(), *arguments],
+        [make, "-C", tools.cmdstan.as_posix(), *options, *(target.as_posix() for target in targets)],
         tools.environment,
         lambda seconds: progress(
-            "Building the model for this computer (once, a minute or two)", min(seconds / _TYPICAL_BUILD_SECONDS, 0.95)
+            f"Building the {what} for this computer (once, {wait})", min(seconds / typical_seconds, 0.95)
         ),
     )
     if not worked:
