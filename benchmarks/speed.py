@@ -137,7 +137,8 @@ def latent_class_ml(seed: int, classes: int = 3, starts: int = 20) -> pd.DataFra
 
         def ours() -> float:
             model, patterns = prepare(data.responses, None, ModelSpec(model="lca", classes=classes))
-            return Em(model, model.mixture(patterns), False).optima(starts=starts)[0].expected.log_likelihood
+            best = Em(model, model.mixture(patterns), False).optima(starts=starts)[0]
+            return float(best.expected.log_likelihood)
 
         seconds = timed(ours)
         theirs, their_best = baselines.stepmix_run(data, classes, starts) or (np.nan, np.nan)

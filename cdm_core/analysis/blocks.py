@@ -9,7 +9,7 @@ import numpy as np
 from cdm_core.arrays import Floats, chunks, map_chunks
 from cdm_core.engine.fit import Fit
 from cdm_core.models.mixture import Mixture, Patterns
-from cdm_core.models.model import Draws, Model
+from cdm_core.models.model import Draws
 from cdm_core.progress import Progress, silent
 
 _CELLS_AT_ONCE = 2**18
@@ -25,16 +25,17 @@ def thinned(fit: Fit, most: float) -> Fit:
 
 
 def map_patterns(
-    model: Model, patterns: Patterns, work: Callable[[Mixture], _Block], progress: Progress = silent, message: str = ""
+    fit: Fit, patterns: Patterns, work: Callable[[Mixture], _Block], progress: Progress = silent, message: str = ""
 ) -> list[_Block]:
-    count = len(patterns.counts)
+    model, count = fit.model, len(patterns.counts)
 
     def on_block(rows: slice) -> _Block:
         progress(message, rows.start / count)
         answers = patterns.answers[rows]
         return work(model.mixture(Patterns(answers, patterns.counts[rows], np.arange(len(answers)))))
 
-    size = min(_CELLS_AT_ONCE // len(model.mixture_space.traits), 768, (count + 1) // 2)
+    for_threads = min(768, (count + 1) // 2) if len(fit.draws) > 1 else 4096
+    size = min(_CELLS_AT_ONCE // len(model.mixture_space.traits), for_threads)
     return map_chunks(on_block, count, max(size, 64))
 
 

@@ -49,7 +49,7 @@ def score_answers(fit: Fit, answers: Ints, progress: Progress = silent, in_fit: 
         elpd = pointwise_elpd(log_likelihood) if in_fit else np.full(len(by_profile), np.nan)
         return *_summarise(fit, by_profile, mixture.patterns.answers != MISSING), elpd
 
-    blocks = map_patterns(fit.model, patterns, of_block, progress, "Working out each student's results")
+    blocks = map_patterns(fit, patterns, of_block, progress, "Working out each student's results")
     traits, profile, probability, elpd = (
         np.concatenate(part)[patterns.of_student] for part in zip(*blocks, strict=True)
     )
@@ -60,7 +60,7 @@ def profile_probabilities(fit: Fit, answers: Ints) -> Floats:
     """People by profiles."""
     patterns = Patterns.of(answers)
     fit = _within_budget(fit, patterns)
-    probabilities = np.concatenate(map_patterns(fit.model, patterns, lambda mixture: _average(fit, mixture)[0]))
+    probabilities = np.concatenate(map_patterns(fit, patterns, lambda mixture: _average(fit, mixture)[0]))
     probabilities[(patterns.answers == MISSING).all(axis=1)] = np.nan
     return probabilities[patterns.of_student]
 

@@ -32,7 +32,7 @@ def leave_one_out(results: Results, progress: Progress = silent) -> Findings:
         elpd, pareto_k = elpd_and_pareto_k(by_draw, at_least=-(-len(by_draw) * _PATTERNS_WITH_K // count))
         return np.column_stack([elpd, logsumexp(by_draw, axis=1) - np.log(len(fit.draws)) - elpd, pareto_k])
 
-    values = np.vstack(map_patterns(fit.model, patterns, left_out, progress, "Leaving out each student"))
+    values = np.vstack(map_patterns(fit, patterns, left_out, progress, "Leaving out each student"))
     values = np.where(fit.present[:, None], values[patterns.of_student], np.nan)
     students = fit.responses.roster().join(pd.DataFrame(values, columns=["elpd_loo", "p_loo", "pareto_k"]))
 

@@ -24,7 +24,7 @@ def person_fit(results: Results, progress: Progress = silent) -> Findings:
     def summed(mixture: Mixture) -> Floats:
         return np.vstack([_tail_chances(mixture, p, shares) for p, shares, _ in draw_blocks(fit, mixture)]).sum(axis=0)
 
-    total = np.concatenate(map_patterns(fit.model, patterns, summed, progress, "Checking each student"))
+    total = np.concatenate(map_patterns(fit, patterns, summed, progress, "Checking each student"))
     p_value = np.where(fit.present, total[patterns.of_student] / len(fit.draws), np.nan)
     table = fit.responses.roster().assign(
         answered=fit.responses.answered.sum(axis=1), p_value=p_value, flagged=p_value < ALARM_RATE

@@ -87,7 +87,7 @@ def run_fit(
         if method == "ml":
             best = Em(model, mixture, regularised=False).optima(progress)[0]
             draws = model.as_draws(best.estimate)
-            return finished(draws, "ml", best.converged, log_likelihood=best.expected.log_likelihood)
+            return finished(draws, "ml", best.converged, log_likelihood=float(best.expected.log_likelihood))
 
         avoid_commas()
         from cdm_core.engine import laplace, nuts  # ML needs no cmdstanpy

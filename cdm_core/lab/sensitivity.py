@@ -43,5 +43,5 @@ def _sensitivity(by_chain: Floats, log_density: Floats) -> Floats:
 def log_likelihood(fit: Fit) -> Floats:
     """Of all the answers, for each draw."""
     patterns = Patterns.of(fit.responses.answers[fit.present])
-    blocks = map_patterns(fit.model, patterns, lambda mixture: mixture.patterns.counts @ log_likelihoods(fit, mixture))
+    blocks = map_patterns(fit, patterns, lambda mixture: mixture.patterns.counts @ log_likelihoods(fit, mixture))
     return np.sum(blocks, axis=0)

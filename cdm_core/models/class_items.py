@@ -22,9 +22,11 @@ class ClassItems(ItemModel):
         self.level_item = np.arange(len(sizes)).repeat(len(classes))
         self.possible = np.arange(sizes.max()) < sizes[self.level_item, None]
         self.order = np.empty((0, 2), dtype=int)
-        self.prior_counts = self.possible * min(prior.answer_concentration, 0.5)
         self.n_free = int(self.possible[:, 1:].sum())
         self._label_by_class(classes, categories)
+
+    def prior_counts(self) -> Floats:
+        return self.possible * min(self.prior.answer_concentration, 0.5)
 
     def draw(self, rng: np.random.Generator) -> Floats:
         return normalised(rng.gamma(self.prior.answer_concentration * self.possible))

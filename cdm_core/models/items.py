@@ -23,10 +23,13 @@ class ItemModel(ABC):
     level_item: Ints
     height: Floats  # of each level, from 0 (as if guessing) to 1 (as if only slipping)
     order: Ints  # pairs of levels whose first may not be likelier than the second
-    prior_counts: Floats  # imaginary answers that stand in for the prior when EM looks for starting points
     n_free: int
     labels: pd.DataFrame  # of the reported values: `item` (a position) and `parameter`
     _reported: Ints  # their places among the flattened probabilities
+
+    @abstractmethod
+    def prior_counts(self) -> Floats:
+        """Imaginary answers that stand in for the prior when EM looks for starting points."""
 
     @abstractmethod
     def draw(self, rng: np.random.Generator) -> Floats:
@@ -54,16 +57,17 @@ class ItemModel(ABC):
         return from_log_odds(bottom + (top - bottom) * self.height)
 
     def maximise(self, counts: Floats, previous: Floats) -> Floats:
-        """The M step. Under order restrictions it is the weighted isotonic regression of the observed rates."""
-        total = counts.sum(axis=1)
-        rates = counts / total[:, None]
+        """The M step, for one start or several. Under order restrictions it is a weighted isotonic regression."""
+        total = counts.reshape(-1, *self.possible.shape) @ np.ones(self.possible.shape[1])
+        rates = counts.reshape(*total.shape, -1) / total[..., None]
         lower, upper = self.order.T
-        for item in np.unique(self.level_item[lower[rates[lower, 1] > rates[upper, 1]]]):
+        starts, broken = np.nonzero(rates[:, lower, 1] > rates[:, upper, 1])
+        for start, item in set(zip(starts, self.level_item[lower[broken]], strict=True)):
             levels = np.flatnonzero(self.level_item == item)
             pairs = self.order[self.level_item[lower] == item] - levels[0]
-            positive = _isotonic(rates[levels, 1], total[levels], pairs)
-            rates[levels] = np.column_stack([1 - positive, positive])
-        return rates
+            positive = _isotonic(rates[start, levels, 1], total[start, levels], pairs)
+            rates[start, levels] = np.column_stack([1 - positive, positive])
+        return rates.reshape(counts.shape)
 
     def _label_by_class(self, class_names: Sequence[str], categories: Categories) -> None:
         """Reports each item's probabilities in each class: of the second category if it has only two."""

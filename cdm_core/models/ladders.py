@@ -1,9 +1,11 @@
 """The shapes that a monotone item can have. monotone.stan describes rungs and levels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from scipy import sparse
 
 from cdm_core.arrays import Floats, Ints
 
@@ -16,6 +18,36 @@ class Ladder:
     to_levels: Floats  # levels by rungs
     height: Floats
     order: list[tuple[int, int]]
+
+
+@dataclass(frozen=True, eq=False)
+class Rungs:
+    """The rungs of all items in Stan's order: every bottom, every top, and then the inner ones item by item."""
+
+    level: Ints
+    to_levels: sparse.csr_array
+    inner_item: Ints
+    below: Ints
+    left: Ints
+
+    @classmethod
+    def of(cls, ladders: Sequence[Ladder], first_level: Ints) -> "Rungs":
+        n_items = len(ladders)
+        inner_item = np.repeat(np.arange(n_items), [len(ladder.below) for ladder in ladders])
+        inner = 2 * n_items + np.arange(len(inner_item))
+        rungs = [np.r_[i, n_items + i, inner[inner_item == i]] for i in range(n_items)]
+        below = [own[lower] for ladder, own in zip(ladders, rungs, strict=True) for lower in ladder.below]
+        width = max(map(len, below), default=1)
+        in_stan_order = np.argsort(np.concatenate(rungs))
+        levels = [first + np.array(ladder.rung_level) for ladder, first in zip(ladders, first_level, strict=True)]
+        blocks = [sparse.coo_array(ladder.to_levels) for ladder in ladders]
+        return cls(
+            level=np.concatenate(levels)[in_stan_order],
+            to_levels=sparse.block_diag(blocks, format="csr")[:, in_stan_order],
+            inner_item=inner_item,
+            below=np.array([np.resize(lower, width) for lower in below], dtype=int).reshape(-1, width),
+            left=np.array([left for ladder in ladders for left in ladder.rungs_left]),
+        )
 
 
 def subsets(n_skills: int) -> Ints:

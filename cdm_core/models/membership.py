@@ -56,11 +56,11 @@ class MixedMembership(Model):
 
     def expected(self, mixture: Mixture, estimate: Estimate) -> Expected:
         """Credits each answer to the classes in proportion to their part in its probability."""
-        blends = self.mixture_space.traits
-        (blended,), (shares,) = self.mixture_terms(estimate.probabilities[None], estimate.state[None])
-        by_blend = mixture.expected(blended, shares)
-        credit = blends.T @ (by_blend.answers / blended).reshape(len(self.item_names), -1, 2)
-        answers = estimate.probabilities * credit.reshape(-1, 2)
+        blends, starts = self.mixture_space.traits, estimate.state.shape[:-1]
+        blended, shares = self.mixture_terms(estimate.probabilities, np.atleast_2d(estimate.state))
+        by_blend = mixture.expected(blended.reshape(*starts, -1, 2), shares)
+        credit = blends.T @ (by_blend.answers / blended).reshape(-1, len(blends), 2)
+        answers = estimate.probabilities * credit.reshape(estimate.probabilities.shape)
         return Expected(answers, by_blend.classes @ blends, by_blend.log_likelihood)
 
     def draw_people(self, shares: Floats, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

@@ -39,7 +39,7 @@ class Expected:
 
     answers: Floats  # levels by categories
     classes: Floats
-    log_likelihood: float
+    log_likelihood: Floats
 
 
 class Mixture:
@@ -62,6 +62,7 @@ class Mixture:
         self._term = level[:, item] * width + slot  # classes by features, into the flattened contrasts
         starts = np.arange(0, level.size + 1, level.shape[1])
         self._uses = sparse.csr_array((np.ones(level.size), level.ravel(), starts), (len(level), len(possible)))
+        self._used_by = self._uses.T
 
     def posterior(self, probabilities: Floats, shares: Floats) -> tuple[Floats, Floats]:
         """Class probabilities (classes, draws, patterns) and log-likelihoods (draws, patterns)."""
@@ -92,19 +93,24 @@ class Mixture:
         return joint, total, peak + np.log(total)
 
     def expected(self, probabilities: Floats, shares: Floats) -> Expected:
-        """The E step."""
-        totals, log_likelihood = np.zeros((len(shares), self.features.shape[1])), 0.0
-        for rows in chunks(len(self.features), max(256, _CELLS_AT_ONCE // len(shares))):
-            joint, total, by_pattern = self.joint(probabilities[None], shares[None], rows)
+        """The E step, for one set of values or for several along a first axis."""
+        *sets, n_levels, width = probabilities.shape
+        probabilities, shares = probabilities.reshape(-1, n_levels, width), shares.reshape(-1, len(self.level))
+        n_sets, n_classes = shares.shape
+        totals, log_likelihood = np.zeros((n_classes, n_sets, self.features.shape[1])), np.zeros(n_sets)
+        for rows in chunks(len(self.features), max(256, _CELLS_AT_ONCE // shares.size)):
+            joint, total, by_pattern = self.joint(probabilities, shares, rows)
             joint *= self.patterns.counts[rows] / total
-            totals += joint[:, 0] @ self.features[rows]
-            log_likelihood += float(by_pattern[0] @ self.patterns.counts[rows])
-        n_levels, width = probabilities.shape
-        others = np.bincount(self._term.ravel(), totals[:, :-1].ravel(), n_levels * width).reshape(-1, width)
-        people = np.bincount(self.level.ravel(), totals[:, -1].repeat(self.level.shape[1]), n_levels)
-        first = np.maximum(people - others.sum(axis=1), 0)
-        answers = np.column_stack([first, others[:, :-1]])
-        return Expected(answers, totals[:, -1], log_likelihood)
+            totals += (joint.reshape(shares.size, -1) @ self.features[rows]).reshape(totals.shape)
+            log_likelihood += by_pattern @ self.patterns.counts[rows]
+        place = self._term[:, None] + n_levels * width * np.arange(n_sets)[:, None]
+        others = np.bincount(place.ravel(), totals[..., :-1].ravel(), probabilities.size).reshape(probabilities.shape)
+        answers = np.empty_like(probabilities)
+        answers[..., 0] = np.maximum((self._used_by @ totals[..., -1]).T - others @ np.ones(width), 0)
+        answers[..., 1:] = others[..., :-1]
+        return Expected(
+            answers.reshape(*sets, n_levels, width), totals[..., -1].T.reshape(*sets, -1), log_likelihood.reshape(sets)
+        )
 
     def stan_data(self, level: Ints) -> dict[str, Any]:
         """The contents of data/patterns.stan, for classes that meet the items at these levels, or leave them out."""

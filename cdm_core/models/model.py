@@ -15,7 +15,7 @@ from cdm_core.models.structures import FreeShares, Structure
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """One set of parameter values, as EM holds them."""
+    """Parameter values as EM holds them: one set, or one for each start along a first axis."""
 
     probabilities: Floats
     state: Floats  # of the structure
@@ -74,7 +74,13 @@ class Model:
         return mixture.expected(estimate.probabilities, self.class_shares(estimate))
 
     def class_shares(self, estimate: Estimate) -> Floats:
-        return np.bincount(self.space.class_of, self.structure.shares(estimate.state)).astype(float)
+        return self.structure.class_shares(estimate.state)
+
+    def maximise(self, answers: Floats, classes: Floats, previous: Estimate) -> Estimate:
+        """The M step."""
+        return Estimate(
+            self.items.maximise(answers, previous.probabilities), self.structure.maximise(classes, previous.state)
+        )
 
     def as_draws(self, estimate: Estimate) -> Draws:
         return Draws(estimate.probabilities[None], self.structure.shares(estimate.state)[None])

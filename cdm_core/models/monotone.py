@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from cdm_core.arrays import Floats, Ints
 from cdm_core.models.guess_slip import GuessSlipPrior
 from cdm_core.models.items import Categories, ItemModel, StanDraws, StanValues, from_log_odds, to_log_odds
-from cdm_core.models.ladders import Ladder, chain
+from cdm_core.models.ladders import Ladder, Rungs, chain
 from cdm_core.models.priors import Beta, EffectPriors, PooledBeta, Prior
 
 
@@ -32,28 +32,21 @@ class MonotoneItems(ItemModel):
         self.level_item = np.repeat(np.arange(self.n_items), sizes)
         self.possible = np.ones((sum(sizes), 2), dtype=bool)
         self.height = np.concatenate([ladder.height for ladder in ladders])
-        placed = list(zip(ladders, self.first_level, strict=True))
+        placed = zip(ladders, self.first_level, strict=True)
         self.order = np.concatenate([np.array(ladder.order) + first for ladder, first in placed])
+        self.bottom, self.top = self.first_level + np.array([ladder.rung_level[:2] for ladder in ladders]).T
+        self.n_free = sum(len(ladder.rung_level) for ladder in ladders)
+        self._ladders = ladders
 
-        self._inner_item = np.repeat(np.arange(self.n_items), [len(ladder.below) for ladder in ladders])
-        inner = 2 * self.n_items + np.arange(len(self._inner_item))
-        rungs = [np.r_[i, self.n_items + i, inner[self._inner_item == i]] for i in range(self.n_items)]
-        below = [own[lower] for ladder, own in zip(ladders, rungs, strict=True) for lower in ladder.below]
-        width = max(map(len, below), default=1)
-        self._below = np.array([np.resize(lower, width) for lower in below], dtype=int).reshape(-1, width)
-        self._rungs_left = np.array([left for ladder in ladders for left in ladder.rungs_left])
-        in_stan_order = np.argsort(np.concatenate(rungs))
-        self._rung_level = np.concatenate([first + np.array(ladder.rung_level) for ladder, first in placed])[
-            in_stan_order
-        ]
-        blocks = [sparse.coo_array(ladder.to_levels) for ladder in ladders]
-        self._to_levels = sparse.block_diag(blocks, format="csr")[:, in_stan_order]
-        self.n_free = len(in_stan_order)
-        self.bottom, self.top = self._rung_level[: 2 * self.n_items].reshape(2, -1)
+    @cached_property
+    def _rungs(self) -> Rungs:
+        return Rungs.of(self._ladders, self.first_level)
 
-        self.prior_counts = np.full(self.possible.shape, 0.25)
-        self.prior_counts[self.bottom] = [part.shapes(np.zeros(2))[::-1] for part in self._rate_priors["guess"]]
-        self.prior_counts[self.top] = [part.shapes(np.zeros(2)) for part in self._rate_priors["slip"]]
+    def prior_counts(self) -> Floats:
+        counts = np.full(self.possible.shape, 0.25)
+        counts[self.bottom] = [part.shapes(np.zeros(2))[::-1] for part in self._rate_priors["guess"]]
+        counts[self.top] = [part.shapes(np.zeros(2)) for part in self._rate_priors["slip"]]
+        return counts
 
     @cached_property
     def guess_slip_prior(self) -> GuessSlipPrior:
@@ -61,12 +54,12 @@ class MonotoneItems(ItemModel):
 
     def draw(self, rng: np.random.Generator) -> Floats:
         (guess,), (slip,) = self.guess_slip_prior.draw(1, rng)
-        rung = np.r_[logit(guess), -logit(slip), np.zeros(len(self._below))]
-        for j, (item, below) in enumerate(zip(self._inner_item, self._below, strict=True)):
+        rung = np.r_[logit(guess), -logit(slip), np.zeros(len(self._rungs.below))]
+        for j, (item, below) in enumerate(zip(self._rungs.inner_item, self._rungs.below, strict=True)):
             floor = rung[below].max()
-            climb = rng.beta(1, self._rungs_left[j])
+            climb = rng.beta(1, self._rungs.left[j])
             rung[2 * self.n_items + j] = floor + (rung[self.n_items + item] - floor) * climb
-        return from_log_odds(self._to_levels @ rung)
+        return from_log_odds(self._rungs.to_levels @ rung)
 
     def _effects_with_priors(self) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Matrices from the levels' log-odds to the main effects and to the interactions."""
@@ -74,18 +67,18 @@ class MonotoneItems(ItemModel):
         return none, none
 
     def stan_data(self, counts: Floats) -> StanValues:
-        mains, interactions = (effects @ self._to_levels for effects in self._effects_with_priors())
-        links = sparse.vstack([self._to_levels, mains, interactions], format="csr")
+        mains, interactions = (effects @ self._rungs.to_levels for effects in self._effects_with_priors())
+        links = sparse.vstack([self._rungs.to_levels, mains, interactions], format="csr")
         not_guessed, guessed = counts[self.bottom].T
         slipped, not_slipped = counts[self.top].T
         lucky = (slipped + not_slipped) * (guessed + 0.5) / (guessed + not_guessed + 2)
         effects = self.prior.effects or EffectPriors()
         data: StanValues = {
-            "n_inner": len(self._below),
-            "most_below": self._below.shape[1],
-            "inner_item": self._inner_item + 1,
-            "below": self._below + 1,
-            "rungs_left": np.ones_like(self._rungs_left) if self.prior.effects else self._rungs_left,
+            "n_inner": len(self._rungs.below),
+            "most_below": self._rungs.below.shape[1],
+            "inner_item": self._rungs.inner_item + 1,
+            "below": self._rungs.below + 1,
+            "rungs_left": np.ones_like(self._rungs.left) if self.prior.effects else self._rungs.left,
             "n_mains": mains.shape[0],
             "n_interactions": interactions.shape[0],
             "n_links": links.nnz,
@@ -108,11 +101,11 @@ class MonotoneItems(ItemModel):
         }
 
     def stan_start(self, probabilities: Floats, rng: np.random.Generator) -> StanValues:
-        rung = to_log_odds(probabilities)[self._rung_level]
+        rung = to_log_odds(probabilities)[self._rungs.level]
         guess_logit = np.clip(rung[: self.n_items], -7, 7)
         slip_fraction = probabilities[self.top, 0] / expit(-guess_logit)
-        floor = rung[self._below].max(axis=1)
-        room = rung[self.n_items + self._inner_item] - floor
+        floor = rung[self._rungs.below].max(axis=1)
+        room = rung[self.n_items + self._rungs.inner_item] - floor
         climb = (rung[2 * self.n_items :] - floor + 0.01) / (room + 0.02)
         return {
             **{f"{name}_pool": rng.normal(0, 0.5, 2 * (name in self._pooled)) for name in ("guess", "slip")},
@@ -122,7 +115,7 @@ class MonotoneItems(ItemModel):
         }
 
     def from_stan(self, draws: StanDraws) -> Floats:
-        return from_log_odds(draws["rung"] @ self._to_levels.T)
+        return from_log_odds(draws["rung"] @ self._rungs.to_levels.T)
 
     def hyperparameters(self, draws: StanDraws) -> dict[str, Floats]:
         found = {}

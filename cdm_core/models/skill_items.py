@@ -124,6 +124,9 @@ class AdditiveItems(LcdmItems):
         ]
 
     def maximise(self, counts: Floats, previous: Floats) -> Floats:
+        return np.vectorize(self._maximise_one, signature="(l,a),(l,a)->(l,a)")(counts, previous)
+
+    def _maximise_one(self, counts: Floats, previous: Floats) -> Floats:
         """One damped Newton step of each item's logistic regression, with no negative main effect."""
         from scipy.optimize import nnls  # slow to import
 

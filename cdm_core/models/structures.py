@@ -11,7 +11,7 @@ from cdm_core.models.priors import Prior
 from cdm_core.models.profiles import ProfileSpace
 
 _ABILITIES = np.linspace(-3.5, 3.5, 15)
-_STEEPEST_SLOPE = 12
+_FLATTEST_SLOPE, _STEEPEST_SLOPE = 0.001, 12
 
 
 class Structure(ABC):
@@ -27,8 +27,12 @@ class Structure(ABC):
     def shares(self, state: Floats) -> Floats: ...
 
     @abstractmethod
+    def class_shares(self, state: Floats) -> Floats:
+        """For one state, or for a row of each."""
+
+    @abstractmethod
     def maximise(self, class_counts: Floats, previous: Floats) -> Floats:
-        """The M step."""
+        """The M step, likewise."""
 
     @abstractmethod
     def draw(self, rng: np.random.Generator) -> Floats:
@@ -81,9 +85,9 @@ class SkillShares(Structure):
         return shares
 
     def _unpack(self, state: Floats) -> tuple[Floats, Floats]:
-        """One row of easinesses, and one slope."""
-        inside = np.clip(state, 1e-12, 1 - 1e-12)
-        return logit(inside[None, : self.n_skills]), _STEEPEST_SLOPE * inside[None, self.n_skills :].sum(axis=1)
+        """A row of easinesses and a slope for each state."""
+        inside = np.atleast_2d(np.clip(state, 1e-12, 1 - 1e-12))
+        return logit(inside[:, : self.n_skills]), _STEEPEST_SLOPE * inside[:, self.n_skills :].sum(axis=1)
 
     def random_state(self, rng: np.random.Generator) -> Floats:
         slope = rng.uniform(1, 2.5, int(self.has_ability))
@@ -92,7 +96,13 @@ class SkillShares(Structure):
     def shares(self, state: Floats) -> Floats:
         return self.shares_at(*self._unpack(state))[0]
 
+    def class_shares(self, state: Floats) -> Floats:
+        return self.space.by_class(self.shares_at(*self._unpack(state))).reshape(*state.shape[:-1], -1)
+
     def maximise(self, class_counts: Floats, previous: Floats) -> Floats:
+        return np.vectorize(self._maximise_one, signature="(c),(s)->(s)")(class_counts, previous)
+
+    def _maximise_one(self, class_counts: Floats, previous: Floats) -> Floats:
         counts = class_counts[self.space.class_of] * self.space.within_class(self.shares(previous))
         with_skill = counts @ self.space.traits
         if not self.has_ability:
@@ -108,10 +118,11 @@ class SkillShares(Structure):
         variance = expected * (1 - rate)
         information = np.diag(np.r_[variance.sum(axis=1), (variance @ self._nodes**2).sum()] + 1e-9)
         information[-1, :-1] = information[:-1, -1] = variance @ self._nodes
-        move = np.linalg.solve(information, gradient)
+        # The slope may stop at a bound, so the easinesses are solved for the move that it really makes.
+        rise = np.clip(slope + np.linalg.solve(information, gradient)[-1], _FLATTEST_SLOPE, _STEEPEST_SLOPE) - slope
+        move = np.r_[(gradient - information[-1] * rise)[:-1] / information.diagonal()[:-1], rise]
         move /= max(1, np.abs(move).max())
-        new_slope = np.clip((slope + move[-1]) / _STEEPEST_SLOPE, 1e-4, 1)
-        return np.r_[expit(easiness[0] + move[:-1]), new_slope]
+        return np.r_[expit(easiness[0] + move[:-1]), (slope + move[-1]) / _STEEPEST_SLOPE]
 
     def draw(self, rng: np.random.Generator) -> Floats:
         ability, rate = self.prior.ability, self.prior.skill_rate
@@ -182,6 +193,9 @@ class FreeShares(Structure):
 
     def shares(self, state: Floats) -> Floats:
         return normalised((state / self.space.class_sizes)[self.space.class_of])
+
+    def class_shares(self, state: Floats) -> Floats:
+        return normalised(state)
 
     def maximise(self, class_counts: Floats, previous: Floats) -> Floats:
         return normalised(class_counts)

@@ -101,7 +101,7 @@ def _log_likelihood(fit: Fit) -> _Variables:
     if size > _MOST_LOG_LIKELIHOODS or size * len(fit.model.mixture_space.class_sizes) > _MOST_WORK_ON_LOG_LIKELIHOODS:
         return {}
     patterns = Patterns.of(fit.responses.answers[rows])
-    values = np.vstack(map_patterns(fit.model, patterns, partial(log_likelihoods, fit)))
+    values = np.vstack(map_patterns(fit, patterns, partial(log_likelihoods, fit)))
     return {"answers": ("row", [str(row + 1) for row in rows], values.astype(np.float32)[patterns.of_student].T)}
 
 
