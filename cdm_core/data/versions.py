@@ -43,6 +43,7 @@ def _varying(
             for question in questions:
                 beside = replace(table.columns[position], rows=question.cells.rows)
                 beside = beside.take(beside.filled & beside.answered & question.cells.answered)
-                if beside.folded_codes.any():
+                is_code = len(beside.values) == len(beside.rows) > 2  # such as a candidate's exam number
+                if beside.folded_codes.any() and not is_code:
                     return beside
     return None

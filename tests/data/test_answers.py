@@ -73,6 +73,7 @@ LAYOUTS = {
     "percentages": ("Name,Q1,Q2|Ana,100%,0%|Ben,50 %,100.00%|Cy,,0%", "Ana:10 Ben:01 Cy:-0"),
     "marks out of": ("Name,Q1,Q2|Ana,1/1,0/2|Ben,0/1,2 / 2|Cy,1/1,1/2", "Ana:10 Ben:01 Cy:10"),
     "a grade under Test": ("Name,Q1,Q2,Test|Ana,1,0,B|Ben,0,1,A+|Cy,1,1,C", "Ana:10 Ben:01 Cy:11"),
+    "exam numbers": ("Name,ID,Exam number,Q1|Al,s1,abc1,1|Bo,s2,abc2,0|Cy,s3,abc3,1", "Al:1 Bo:0 Cy:1"),
     "versions already marked": ("Name,Version,Q1,Q2|Ana,A,1,0|Ben,B,0,1", "Ana:10 Ben:01"),
     "numeric key": ("Name,Q1,Q2|Key,2,4|Ana,2,1|Ben,3,4", "Ana:10 Ben:01"),
     "attempt numbers": ("Name,Attempt,Q1,Q2|Ana,2,1,1|Ben,1,0,1|Ana,1,0,0", "Ana:00 Ben:01"),
