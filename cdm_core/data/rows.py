@@ -24,15 +24,13 @@ def student_rows(layout: Layout, notes: list[str]) -> tuple[Layout, dict[str, st
             first = layout.table.grid.row_name(rows[0])
             notes.append(f"Left out, as totals or averages: {counted(len(rows), 'row')}, starting with {first}.")
         is_student = np.ones(len(layout.table.rows), dtype=bool)
-        _note_left_out(layout, _drop_subheadings(layout, is_student) + _drop_footer(layout, is_student), notes)
+        _note_left_out(layout, _drop_asides(layout, is_student), notes)
         return layout if is_student.all() else layout.take(is_student), None
     table, grid = layout.table, layout.table.grid
     labelled = _labelled_rows(layout)
     is_student = np.ones(len(table.rows), dtype=bool)
     is_student[list(labelled)] = False
-    left_out = (
-        _drop_empty(layout, is_student) + _drop_subheadings(layout, is_student) + _drop_footer(layout, is_student)
-    )
+    left_out = _drop_asides(layout, is_student)
     facts = _rows_above(layout) | {int(table.rows[index]): label for index, label in labelled.items()}
     groups = None
     for row, label in facts.items():
@@ -122,6 +120,10 @@ def _rows_above(layout: Layout) -> dict[int, str]:
     return found
 
 
+def _drop_asides(layout: Layout, is_student: Bools) -> list[int]:
+    return _drop_empty(layout, is_student) + _drop_subheadings(layout, is_student) + _drop_footer(layout, is_student)
+
+
 def _drop_empty(layout: Layout, is_student: Bools) -> list[int]:
     """Clear `is_student` where a row has neither a student nor an answer, as a template's spare rows do."""
     identity = layout.columns(*IDENTITY_ROLES)
@@ -134,11 +136,10 @@ def _drop_empty(layout: Layout, is_student: Bools) -> list[int]:
 
 
 def _drop_subheadings(layout: Layout, is_student: Bools) -> list[int]:
-    """Clear `is_student` where a row says only “Period 2” or “7B”, unless those who answered have such names."""
-    table, answered = layout.table, layout.answered()
-    lone = np.flatnonzero(is_student & ~answered)
-    lone = lone[np.count_nonzero(table.grid.codes[table.rows[lone]], axis=1) == 1]
-    for column in layout.columns(*IDENTITY_ROLES):
+    """Clear `is_student` where the only name is like “Period 2” or “7B”, unless those who answered have such."""
+    identity, answered = layout.columns(*IDENTITY_ROLES), layout.answered()
+    lone = np.flatnonzero(is_student & ~answered & (sum(column.filled for column in identity) == 1))
+    for column in identity:
         found = lone[column.take(lone).map(_is_subheading, bool)]
         if len(found) and not column.take(answered).share(_is_subheading):
             is_student[found] = False
@@ -146,7 +147,7 @@ def _drop_subheadings(layout: Layout, is_student: Bools) -> list[int]:
                 if (answered & is_student)[:index].any() and answered[index:].any():
                     title = quoted(column.text(index))
                     raise InputError(f"The cell {column.address(index)} begins another quiz, {title}. {ONE_TO_A_FILE}")
-    return table.rows[lone[~is_student[lone]]].tolist()
+    return layout.table.rows[lone[~is_student[lone]]].tolist()
 
 
 def _is_subheading(text: str) -> bool:

@@ -62,6 +62,7 @@ LAYOUTS = {
     "repeated headings": ("Name,Q1,Q2|Ana,1,0|Name,Q1,Q2|Ben,0,1", "Ana:10 Ben:01"),
     "remark": ("Name,Q1,Q2|Ana,1,0|Ben,0,1|Cy,,|Note: resit on Friday", "Ana:10 Ben:01 Cy:--"),
     "subheadings": ("Name,Q1,Q2|Period 1,,|Ana,1,0|2nd period,,|Ben,0,1|7B,,|Cy,1,1|Di,,", "Ana:10 Ben:01 Cy:11 Di:--"),
+    "a subheading with a formula": ("Name,Q1,Q2,Total|Set 1,,,0|Ana,1,0,1|Ben,1,1,2", "Ana:10 Ben:11"),
     "a title under the headings": ("Name,Q1,Q2|Quiz 3: fractions,,|Ana,1,0|Ben,0,1", "Ana:10 Ben:01"),
     "an absent team": ("Team,Q1,Q2|Group 1,1,0|Group 2,,|Group 3,0,1", "Group 1:10 Group 2:-- Group 3:01"),
     "each class's statistics": (

@@ -50,6 +50,7 @@ SHEETS = {
     "totals under a first row": by_student(only_first, after=lambda name, code, marks: [f",,Total,{marks.sum()}"]),
     "unlabelled totals": by_student(in_full, after=lambda name, code, marks: [f"{name},{code},,{marks.sum()}"]),
     "subheadings": by_student(in_full, before=lambda name, code, _: [f"Period {code[-1]},,,"]),
+    "a ruled line": [*by_student(in_full), "-----,,,"],
     "a remark": [*by_student(in_full), "", "Exported on Monday,,,"],
     "averages": [*by_student(only_first), "Class average,,Halve,0.6", ",,Sum,0.6", "Total,,,11"],
     "question on the first row": by_question(lambda question, n: "," if n else f"{question},2"),
