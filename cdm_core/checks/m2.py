@@ -143,5 +143,4 @@ def _share_slopes(fit: Fit, indicators: Indicators) -> Floats:
     for _ in range(300):  # a fit keeps its shares, but not the state that gave them
         state = structure.maximise(1000 * shares, state)
     nudges = 1e-6 * np.diag(np.where(state < 0.5, 1, -1))
-    moved = np.array([structure.shares(state + nudge) - structure.shares(state) for nudge in nudges])
-    return by_class @ fit.model.space.by_class(moved).T
+    return by_class @ (structure.class_shares(state + nudges) - structure.class_shares(state)).T

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from cdm_core.arrays import Bools, Floats
+from cdm_core.arrays import Bools, Floats, Ints
 from cdm_core.data import words
 from cdm_core.data.facts import with_key, with_maxima
+from cdm_core.data.grid import Column
 from cdm_core.data.layout import Layout
 from cdm_core.data.options import IDENTITY_ROLES, NAME_ROLES, Role
 from cdm_core.data.text import counted, fold, is_number, joined, quoted, word
@@ -143,11 +144,15 @@ def _drop_subheadings(layout: Layout, is_student: Bools) -> list[int]:
         found = lone[column.take(lone).map(_is_subheading, bool)]
         if len(found) and not column.take(answered).share(_is_subheading):
             is_student[found] = False
-            for index in found[column.take(found).map(words.QUIZ_TITLE.fullmatch, bool)]:
-                if (answered & is_student)[:index].any() and answered[index:].any():
-                    title = quoted(column.text(index))
-                    raise InputError(f"The cell {column.address(index)} begins another quiz, {title}. {ONE_TO_A_FILE}")
+            _refuse_another_quiz(column, found, answered, is_student)
     return layout.table.rows[lone[~is_student[lone]]].tolist()
+
+
+def _refuse_another_quiz(column: Column, subheadings: Ints, answered: Bools, is_student: Bools) -> None:
+    for index in subheadings[column.take(subheadings).map(words.QUIZ_TITLE.fullmatch, bool)]:
+        if (answered & is_student)[:index].any() and answered[index:].any():
+            title = quoted(column.text(index))
+            raise InputError(f"The cell {column.address(index)} begins another quiz, {title}. {ONE_TO_A_FILE}")
 
 
 def _is_subheading(text: str) -> bool:

@@ -54,7 +54,7 @@ class Climber:
     def evaluate(self, estimates: Estimate) -> Points:
         expected = self._model.expected(self._mixture, estimates)
         log_prior = (np.log(estimates.probabilities + 1e-300) * self.answer_counts).sum(axis=(1, 2))
-        log_prior += np.log(self._model.class_shares(estimates) + 1e-300) @ self.class_counts
+        log_prior += np.log(self._model.structure.class_shares(estimates.state) + 1e-300) @ self.class_counts
         values = expected.answers, expected.classes, expected.log_likelihood, expected.log_likelihood + log_prior
         return Points(estimates.probabilities, estimates.state, *values)
 

@@ -71,10 +71,7 @@ class Model:
         return probabilities, shares
 
     def expected(self, mixture: Mixture, estimate: Estimate) -> Expected:
-        return mixture.expected(estimate.probabilities, self.class_shares(estimate))
-
-    def class_shares(self, estimate: Estimate) -> Floats:
-        return self.structure.class_shares(estimate.state)
+        return mixture.expected(estimate.probabilities, self.structure.class_shares(estimate.state))
 
     def maximise(self, answers: Floats, classes: Floats, previous: Estimate) -> Estimate:
         """The M step."""
